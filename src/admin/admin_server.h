@@ -1,0 +1,29 @@
+// HTTP on the admin port, on the control thread: one request per connection.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <memory>
+
+#include "base/address.h"
+#include "control/status.h"
+#include "net/listener.h"
+
+namespace mcring {
+
+class AdminVisit;
+
+class AdminServer {
+ public:
+  // Binds the address, or throws.
+  AdminServer(asio::io_context& io, const Address& address, const Status& status);
+
+ private:
+  void admit(Socket socket);
+
+  const Status& status_;
+  std::deque<std::weak_ptr<AdminVisit>> visits_;
+  Listener listener_;
+};
+
+}  // namespace mcring

@@ -1,0 +1,68 @@
+#include "admin/pages.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/version.h"
+
+namespace mcring {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string_view name_of(Health::State state) {
+  if (state == Health::State::connecting) return "connecting";
+  return state == Health::State::up ? "up" : "down";
+}
+
+Json describe_backends(const Status& status) {
+  Json backends = Json::array();
+  for (NodeId id = 0; id < status.topology->node_count(); ++id) {
+    const BackendConfig& backend = status.topology->node(id);
+    const Health::Report health = status.topology->health(id)->report();
+    backends.push_back({{"name", backend.name},
+                        {"address", backend.address.to_string()},
+                        {"weight", backend.weight},
+                        {"share", status.shares[id]},
+                        {"state", name_of(health.state)},
+                        {"error", health.error.empty() ? Json() : Json(health.error)}});
+  }
+  return backends;
+}
+
+std::string describe(const Status& status) {
+  const PoolConfig& pool = status.topology->config();
+  const Json json{
+      {"version", version},
+      {"uptime_seconds", status.process.uptime().count()},
+      {"serving", status.serving},
+      {"threads", status.process.threads},
+      {"clients", status.process.open_connections.load()},
+      {"generation", status.generation},
+      {"reload",
+       {{"error", status.reload_error ? Json(*status.reload_error) : Json()},
+        {"restart_required", status.restart_required}}},
+      {"ring",
+       {{"hash", name_of(pool.key_hash.kind)},
+        {"virtual_nodes", pool.virtual_nodes},
+        {"points", status.topology->ring().point_count()}}},
+      {"backends", describe_backends(status)},
+  };
+  // Names and errors can hold bytes that are not UTF-8.
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+Page text_page(unsigned code, std::string_view text) {
+  return {code, "text/plain; charset=utf-8", std::string(text) + "\n"};
+}
+
+Page render_page(std::string_view target, const Status& status) {
+  const std::string_view path = target.substr(0, target.find('?'));
+  if (path == "/live") return text_page(200, "live");
+  if (path == "/ready") return status.serving ? text_page(200, "ready") : text_page(503, "stopping");
+  if (path == "/status") return {200, "application/json", describe(status)};
+  return text_page(404, "not found; try /status, /ready or /live");
+}
+
+}  // namespace mcring

@@ -1,0 +1,59 @@
+// Counted blocks of recycled memory, and views that keep them alive. A block stays on one thread.
+#pragma once
+
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <cstddef>
+#include <cstring>
+#include <string_view>
+
+#include "base/recycler.h"
+
+namespace mcring {
+
+class Block;
+using BlockPtr = boost::intrusive_ptr<Block>;
+
+class Block {
+ public:
+  // A block with at least `capacity` bytes.
+  [[nodiscard]] static BlockPtr create(std::size_t capacity) {
+    const std::size_t size = Recycler::usable_size(sizeof(Block) + capacity);
+    return new (Recycler::local().allocate(size)) Block(size - sizeof(Block));
+  }
+
+  // The capacity of a block that takes `total` bytes of memory.
+  [[nodiscard]] static constexpr std::size_t capacity_within(std::size_t total) {
+    return total - sizeof(Block);
+  }
+
+  [[nodiscard]] char* data() { return reinterpret_cast<char*>(this + 1); }
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+
+ private:
+  explicit Block(std::size_t capacity) : capacity_(capacity) {}
+
+  friend void intrusive_ptr_add_ref(Block* block) { ++block->references_; }
+  friend void intrusive_ptr_release(Block* block) {
+    if (--block->references_ == 0) Recycler::local().release(block, sizeof(Block) + block->capacity_);
+  }
+
+  std::size_t capacity_;
+  std::size_t references_ = 0;
+};
+
+struct Bytes {
+  BlockPtr block;  // Null when `view` is a constant.
+  std::string_view view;
+
+  [[nodiscard]] static Bytes copy(std::string_view text) {
+    if (text.empty()) return {};
+    BlockPtr block = Block::create(text.size());
+    const std::string_view view(block->data(), text.size());
+    std::memcpy(block->data(), text.data(), text.size());
+    return {std::move(block), view};
+  }
+
+  [[nodiscard]] static Bytes constant(std::string_view text) { return {nullptr, text}; }
+};
+
+}  // namespace mcring

@@ -1,0 +1,59 @@
+// The received bytes of one connection that are not yet consumed, always contiguous.
+// It holds memory only while it holds bytes.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "base/bytes.h"
+
+namespace mcring {
+
+class InputBuffer {
+ public:
+  // Room for the next read. It may move the bytes, which ends every view into them.
+  [[nodiscard]] std::span<char> prepare();
+  void commit(std::size_t count) { size_ += count; }
+
+  [[nodiscard]] std::string_view view() const { return {begin_, size_}; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+
+  void consume(std::size_t count) {
+    begin_ += count;
+    size_ -= count;
+    expected_ = 0;
+  }
+
+  // Cuts `part` out of the view. The cost is that of the bytes before it.
+  void erase(std::string_view part);
+
+  // Announces the full size of the message at the front, so that it is read into place.
+  void expect(std::size_t size) { expected_ = size; }
+
+  // Whether holding on to `part` is better than copying it: it must be large, and not pin much else.
+  [[nodiscard]] bool worth_sharing(std::string_view part) const {
+    return part.size() >= min_shared_size && part.size() >= block_->capacity() / 8;
+  }
+
+  // Makes `part` of the view outlive this buffer.
+  [[nodiscard]] Bytes keep(std::string_view part) const {
+    return worth_sharing(part) ? Bytes{block_, part} : Bytes::copy(part);
+  }
+
+  // Gives back the memory that the remaining bytes do not need.
+  void shrink();
+
+ private:
+  static constexpr std::size_t min_shared_size = 4 * kib;
+
+  [[nodiscard]] std::size_t room() const;
+  void move_to_block(std::size_t capacity);
+
+  BlockPtr block_;
+  char* begin_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t expected_ = 0;
+};
+
+}  // namespace mcring

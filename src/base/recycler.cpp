@@ -1,0 +1,17 @@
+#include "base/recycler.h"
+
+#include <utility>
+
+namespace mcring {
+
+void Recycler::purge() {
+  for (Idle*& list : idle_) {
+    while (list != nullptr) {
+      ASAN_UNPOISON_MEMORY_REGION(list, sizeof(Idle));
+      ::operator delete(std::exchange(list, list->next));
+    }
+  }
+  idle_bytes_ = 0;
+}
+
+}  // namespace mcring

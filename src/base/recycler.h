@@ -1,0 +1,84 @@
+// Per-thread free lists in power-of-two sizes, which keep the request path away from the heap.
+// Memory may be released on another thread than the one that allocated it.
+#pragma once
+
+#include <sanitizer/asan_interface.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <new>
+
+#include "base/units.h"
+
+namespace mcring {
+
+class Recycler {
+ public:
+  static constexpr std::size_t max_idle_bytes = 16 * mib;
+
+  Recycler() = default;
+  Recycler(const Recycler&) = delete;
+  Recycler& operator=(const Recycler&) = delete;
+  ~Recycler() { purge(); }
+
+  [[nodiscard]] static Recycler& local() {
+    thread_local Recycler recycler;
+    return recycler;
+  }
+
+  // How many bytes an allocation of `size` really has.
+  [[nodiscard]] static std::size_t usable_size(std::size_t size) {
+    return std::size_t{1} << size_class(size);
+  }
+
+  [[nodiscard]] void* allocate(std::size_t size) {
+    Idle*& list = idle_[size_class(size)];
+    if (list == nullptr) return ::operator new(usable_size(size));
+    Idle* const memory = list;
+    ASAN_UNPOISON_MEMORY_REGION(memory, usable_size(size));
+    list = memory->next;
+    idle_bytes_ -= usable_size(size);
+    return memory;
+  }
+
+  void release(void* memory, std::size_t size) {
+    Idle*& list = idle_[size_class(size)];
+    list = new (memory) Idle{list};
+    ASAN_POISON_MEMORY_REGION(memory, usable_size(size));
+    idle_bytes_ += usable_size(size);
+    // Starting afresh keeps the sizes of a past burst from crowding out those in use now.
+    if (idle_bytes_ > max_idle_bytes) purge();
+  }
+
+  [[nodiscard]] std::size_t idle_bytes() const { return idle_bytes_; }
+
+ private:
+  struct Idle {
+    Idle* next;
+  };
+
+  static std::size_t size_class(std::size_t size) {
+    return std::bit_width(std::max<std::size_t>(size, 64) - 1);
+  }
+  void purge();
+
+  std::array<Idle*, 64> idle_{};
+  std::size_t idle_bytes_ = 0;
+};
+
+template <typename T>
+struct RecyclingAllocator {
+  using value_type = T;
+
+  RecyclingAllocator() = default;
+  template <typename Other>
+  RecyclingAllocator(const RecyclingAllocator<Other>& /*other*/) {}
+
+  T* allocate(std::size_t count) { return static_cast<T*>(Recycler::local().allocate(count * sizeof(T))); }
+  void deallocate(T* memory, std::size_t count) { Recycler::local().release(memory, count * sizeof(T)); }
+  bool operator==(const RecyclingAllocator&) const = default;
+};
+
+}  // namespace mcring

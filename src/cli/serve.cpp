@@ -1,0 +1,33 @@
+#include <csignal>
+#include <optional>
+
+#include "admin/admin_server.h"
+#include "base/log.h"
+#include "cli/commands.h"
+#include "config/loader.h"
+#include "control/service.h"
+
+namespace mcring {
+
+int serve(const std::string& path, const Overrides& overrides) {
+  if (const auto alone = with_overrides({}, overrides); !alone) return report(alone.error(), exit_usage);
+  const Result<std::string> text = path.empty() ? std::string() : read_config_file(path);
+  if (!text) return report(text.error());
+  const ConfigSource source{path, *text, overrides};
+  const Result<Config> config = configure(source);
+  if (!config) return report(config.error());
+
+  // A log reader that goes away must not take the proxy with it.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  asio::io_context control;
+  Service service(control, *config, source);
+  std::optional<AdminServer> admin;
+  if (const auto& address = config->process.admin) {
+    admin.emplace(control, *address, service.status());
+    log::info("the admin port is on " + address->to_string());
+  }
+  service.run();
+  return exit_done;
+}
+
+}  // namespace mcring

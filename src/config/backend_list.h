@@ -1,0 +1,21 @@
+// The rules that hold between the backends of a pool, wherever they were listed.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "config/config.h"
+
+namespace mcring {
+
+inline constexpr std::size_t max_backends = 100'000;
+
+struct BackendListFault {
+  std::optional<std::size_t> culprit;  // The index of a backend, if one is to blame.
+  std::string message;
+};
+
+[[nodiscard]] std::optional<BackendListFault> check_backends(const PoolConfig& pool);
+
+}  // namespace mcring

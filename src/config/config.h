@@ -1,0 +1,53 @@
+// The settings of one proxy, as plain data. A Config that the loader returns is valid.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/address.h"
+#include "base/units.h"
+#include "ring/key_hash.h"
+
+namespace mcring {
+
+inline constexpr std::uint16_t default_memcached_port = 11211;
+inline constexpr std::uint16_t default_admin_port = 9150;
+inline constexpr std::size_t max_threads = 256;
+
+struct BackendConfig {
+  std::string name;
+  Address address;
+  double weight = 1;
+};
+
+// A reload can change all of these.
+struct PoolConfig {
+  std::vector<BackendConfig> backends;
+  KeyHash key_hash;
+  std::size_t virtual_nodes = 2048;
+  std::chrono::milliseconds timeout = std::chrono::seconds(1);
+  std::size_t max_value_size = 32 * mib;
+};
+
+// These hold from start to exit.
+struct ProcessConfig {
+  std::vector<Address> listen{{Address::Kind::ip, "127.0.0.1", default_memcached_port}};
+  std::optional<Address> admin = Address{Address::Kind::ip, "127.0.0.1", default_admin_port};
+  std::optional<std::size_t> threads;  // By default, from the CPUs available.
+  std::size_t connections_per_backend = 1;
+};
+
+struct Config {
+  ProcessConfig process;
+  PoolConfig pool;
+};
+
+// The names of the settings that differ.
+[[nodiscard]] std::vector<std::string> changed_settings(const ProcessConfig& before,
+                                                        const ProcessConfig& after);
+
+}  // namespace mcring

@@ -1,0 +1,65 @@
+// A YAML file as settings with line numbers. It closes the traps of yaml-cpp, which lets repeated
+// keys, second documents and alias cycles pass. Faults are thrown, and the loader catches them.
+#pragma once
+
+#include <yaml-cpp/yaml.h>
+
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+
+namespace mcring {
+
+struct ConfigFault : std::runtime_error {
+  ConfigFault(int at_line, const std::string& message) : std::runtime_error(message), line(at_line) {}
+  int line;
+};
+
+class Setting {
+ public:
+  Setting(std::string key, const YAML::Node& value, int line)
+      : key_(std::move(key)), value_(value), line_(line) {}
+  Setting(const Setting&) = default;
+  Setting& operator=(const Setting&) = delete;  // Assigning to a YAML::Node rewrites the document.
+  ~Setting() = default;
+
+  [[nodiscard]] const std::string& key() const { return key_; }
+  [[nodiscard]] int line() const { return line_; }
+  [[nodiscard]] bool is_map() const { return value_.IsMap(); }
+
+  // The entries of a map, with merge keys applied. Each must be one of `known`, and appear once.
+  [[nodiscard]] std::vector<Setting> entries(std::span<const std::string_view> known) const;
+
+  // The items of a list. A single value counts as a list of one.
+  [[nodiscard]] std::vector<Setting> items() const;
+
+  // A single value, with variables expanded.
+  [[nodiscard]] std::string text() const;
+
+  template <typename Parse>
+  [[nodiscard]] auto read(Parse parse) const {
+    const std::string written = text();
+    const auto result = parse(written);
+    if (!result) refuse_value(written, result.error());
+    return *result;
+  }
+
+  [[noreturn]] void refuse(const std::string& message) const { throw ConfigFault(line_, message); }
+
+ private:
+  [[noreturn]] void refuse_value(std::string_view written, const Error& error) const;
+  void collect(std::span<const std::string_view> known, std::vector<Setting>& found, int& merges_left) const;
+
+  std::string key_;
+  YAML::Node value_;
+  int line_;
+};
+
+// The top level of the one document in `text`.
+[[nodiscard]] Setting parse_document(const std::string& text);
+
+}  // namespace mcring

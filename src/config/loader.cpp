@@ -1,0 +1,141 @@
+#include "config/loader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "base/printable.h"
+#include "config/backend_list.h"
+#include "config/document.h"
+#include "config/values.h"
+#include "ring/points.h"
+
+namespace mcring {
+namespace {
+
+constexpr std::size_t max_file_size = 16 * mib;
+constexpr std::size_t max_listen_addresses = 64;
+
+constexpr std::array<std::string_view, 3> backend_keys{"name", "address", "weight"};
+constexpr std::array<std::string_view, 11> top_keys{
+    "listen",        "admin",    "threads",  "timeout",        "distribution",           "hash",
+    "virtual_nodes", "hash_tag", "backends", "max_value_size", "connections_per_backend"};
+
+std::size_t read_count(const Setting& setting, std::size_t most) {
+  return setting.read([most](std::string_view text) { return parse_count(text, most); });
+}
+
+BackendConfig read_backend(const Setting& item) {
+  if (!item.is_map()) return {item.text(), item.read(parse_memcached_address)};
+  BackendConfig backend;
+  std::string written_address;
+  for (const Setting& setting : item.entries(backend_keys)) {
+    if (setting.key() == "name") {
+      backend.name = setting.read(parse_name);
+    } else if (setting.key() == "weight") {
+      backend.weight = setting.read(parse_weight);
+    } else {
+      backend.address = setting.read(parse_memcached_address);
+      written_address = setting.text();
+    }
+  }
+  if (written_address.empty()) item.refuse("this backend has no address; add 'address: HOST:PORT'");
+  if (backend.name.empty()) backend.name = written_address;
+  return backend;
+}
+
+std::vector<Address> read_listen(const Setting& setting) {
+  std::vector<Address> addresses;
+  for (const Setting& item : setting.items()) {
+    const Address address = item.read(parse_memcached_address);
+    if (std::ranges::find(addresses, address) != addresses.end()) {
+      item.refuse(quote(address.to_string()) + " is repeated under 'listen'; remove one");
+    }
+    if (addresses.size() == max_listen_addresses) {
+      item.refuse(fmt::format("'listen' takes at most {} addresses; remove some", max_listen_addresses));
+    }
+    addresses.push_back(address);
+  }
+  if (addresses.empty()) setting.refuse("'listen' is empty; give an address or remove the line");
+  return addresses;
+}
+
+void read_distribution(const Setting& setting) {
+  if (setting.text() != "ring") setting.refuse(quote(setting.text()) + " is not a distribution; use ring");
+}
+
+void read_setting(const Setting& setting, Config& config) {
+  const std::string& key = setting.key();
+  if (key == "listen") config.process.listen = read_listen(setting);
+  if (key == "admin") config.process.admin = setting.read(parse_admin);
+  if (key == "threads") config.process.threads = read_count(setting, max_threads);
+  if (key == "connections_per_backend") config.process.connections_per_backend = read_count(setting, 64);
+  if (key == "timeout") config.pool.timeout = setting.read(parse_timeout);
+  if (key == "max_value_size") config.pool.max_value_size = setting.read(parse_value_size);
+  if (key == "distribution") read_distribution(setting);
+  if (key == "hash") config.pool.key_hash.kind = setting.read(parse_hash);
+  if (key == "hash_tag") config.pool.key_hash.tag = setting.read(parse_hash_tag);
+  if (key == "virtual_nodes") config.pool.virtual_nodes = read_count(setting, max_ring_points);
+}
+
+// Comes after the other settings, because the size of the ring depends on them.
+void read_backends(const Setting& list, PoolConfig& pool) {
+  const std::vector<Setting> items = list.items();
+  if (items.size() > max_backends) {
+    list.refuse(fmt::format("a pool takes at most {} backends; remove some", max_backends));
+  }
+  for (const Setting& item : items) pool.backends.push_back(read_backend(item));
+  if (const auto fault = check_backends(pool))
+    (fault->culprit ? items[*fault->culprit] : list).refuse(fault->message);
+}
+
+Config read_config(const Setting& root) {
+  Config config;
+  const std::vector<Setting> settings = root.entries(top_keys);
+  for (const Setting& setting : settings) read_setting(setting, config);
+  const auto backends = std::ranges::find(settings, "backends", &Setting::key);
+  if (backends == settings.end())
+    root.refuse("'backends' is missing; list at least one address under 'backends:'");
+  read_backends(*backends, config.pool);
+  return config;
+}
+
+}  // namespace
+
+Result<std::string> read_config_file(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 16 * kib> chunk;
+  while (file && text.size() <= max_file_size) {
+    file.read(chunk.data(), chunk.size());
+    text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
+  }
+  if (text.size() > max_file_size) {
+    return Error{fmt::format("{}: the file is larger than {} MiB; check that it is the right one", path,
+                             max_file_size / mib)};
+  }
+  if (!file.eof()) {
+    return Error{fmt::format("{}: cannot be read ({}); check the path and its permissions", path,
+                             std::generic_category().message(errno))};
+  }
+  return text;
+}
+
+Result<Config> parse_config(const std::string& text, std::string_view path) {
+  try {
+    return read_config(parse_document(text));
+  } catch (const ConfigFault& fault) {
+    return Error{fmt::format("{}:{}: {}", path, fault.line, fault.what())};
+  }
+}
+
+Result<Config> load_config(const std::string& path) {
+  const Result<std::string> text = read_config_file(path);
+  return text ? parse_config(*text, path) : text.error();
+}
+
+}  // namespace mcring

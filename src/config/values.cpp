@@ -1,0 +1,166 @@
+#include "config/values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+#include <vector>
+
+#include "base/printable.h"
+#include "base/text.h"
+#include "config/config.h"
+
+namespace mcring {
+namespace {
+
+struct Unit {
+  std::string_view suffix;
+  double factor;
+};
+
+// A number and a unit, such as "250ms" or "1.5 MiB", in the unit whose factor is 1.
+std::optional<double> parse_quantity(std::string_view text, std::span<const Unit> units) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const auto number = parse_number<double>(text.substr(0, digits));
+  std::string_view suffix = text.substr(digits);
+  skip_spaces(suffix);
+  const auto unit =
+      std::ranges::find_if(units, [&](const Unit& one) { return boost::iequals(one.suffix, suffix); });
+  if (!number || unit == units.end()) return std::nullopt;
+  return *number * unit->factor;
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t column = 1; column < row.size(); ++column) {
+      const bool same = std::tolower(static_cast<unsigned char>(letter)) == to[column - 1];
+      const std::size_t best = std::min({diagonal + (same ? 0 : 1), row[column] + 1, row[column - 1] + 1});
+      diagonal = std::exchange(row[column], best);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+Result<std::string> expand_variables(std::string_view text) {
+  std::string result;
+  for (std::size_t open = text.find("${"); open != std::string_view::npos; open = text.find("${")) {
+    const std::size_t close = text.find('}', open);
+    if (close == std::string_view::npos)
+      return Error{"'${' is not closed; write ${NAME} or ${NAME:-default}"};
+    const std::string_view reference = text.substr(open + 2, close - open - 2);
+    if (reference.find("${") != std::string_view::npos) {
+      return Error{"variables do not nest; write ${NAME} or ${NAME:-default}"};
+    }
+    const std::size_t separator = reference.find(":-");
+    const std::string name(reference.substr(0, separator));
+    const char* const value = std::getenv(name.c_str());
+    result += text.substr(0, open);
+    if (separator != std::string_view::npos && (value == nullptr || *value == '\0')) {
+      result += reference.substr(separator + 2);
+    } else if (value != nullptr) {
+      result += value;
+    } else {
+      return Error{fmt::format(
+          "the variable {} is not set; set it, or give a default with ${{NAME:-default}}", quote(name))};
+    }
+    text.remove_prefix(close + 1);
+  }
+  return result.append(text);
+}
+
+Result<std::size_t> parse_count(std::string_view text, std::size_t most) {
+  const auto count = parse_number<std::size_t>(text);
+  if (!count || *count < 1 || *count > most)
+    return Error{fmt::format("use a whole number from 1 to {}", most)};
+  return *count;
+}
+
+Result<double> parse_weight(std::string_view text) {
+  const auto weight = parse_number<double>(text);
+  if (!weight || !std::isfinite(*weight) || *weight < 0 || *weight > 1e9) {
+    return Error{"use a number from 0 to 1000000000, such as 1, 2 or 0.5"};
+  }
+  return std::abs(*weight);
+}
+
+Result<std::chrono::milliseconds> parse_timeout(std::string_view text) {
+  constexpr std::array<Unit, 3> units{{{"ms", 1}, {"s", 1000}, {"m", 60'000}}};
+  const auto milliseconds = parse_quantity(text, units);
+  if (!milliseconds || *milliseconds < 1 || *milliseconds > 600'000) {
+    return Error{"use a duration with a unit, from 1ms to 10m, such as 250ms or 1s"};
+  }
+  return std::chrono::milliseconds(std::llround(*milliseconds));
+}
+
+Result<std::size_t> parse_value_size(std::string_view text) {
+  constexpr std::array<Unit, 4> units{{{"B", 1}, {"KiB", kib}, {"MiB", mib}, {"GiB", gib}}};
+  const auto bytes = parse_quantity(text, units);
+  if (!bytes || *bytes < kib || *bytes > gib) {
+    return Error{"use a size in B, KiB, MiB or GiB, from 1KiB to 1GiB, such as 32MiB"};
+  }
+  return static_cast<std::size_t>(*bytes);
+}
+
+Result<std::string> parse_name(std::string_view text) {
+  // YAML folds the rest of the file into a string whose quote is not closed, and that ends in a space.
+  if (text.empty() || text.size() > 255 || text.starts_with(' ') || text.ends_with(' ') ||
+      std::ranges::any_of(text, is_control)) {
+    return Error{"use 1 to 255 bytes with no control character or outer space, and close any quote"};
+  }
+  return std::string(text);
+}
+
+Result<HashKind> parse_hash(std::string_view text) {
+  for (const HashKind kind : {HashKind::murmur3, HashKind::xxh3}) {
+    if (text == name_of(kind)) return kind;
+  }
+  return Error{"use murmur3 or xxh3"};
+}
+
+Result<std::optional<HashTag>> parse_hash_tag(std::string_view text) {
+  if (text.empty()) return std::optional<HashTag>{};
+  const auto is_visible = [](char letter) { return letter > ' ' && letter <= '~'; };
+  if (text.size() != 2 || !std::ranges::all_of(text, is_visible)) {
+    return Error{"use an opening and a closing character in quotes, such as \"{}\""};
+  }
+  return std::optional{HashTag{text[0], text[1]}};
+}
+
+Result<Address> parse_memcached_address(std::string_view text) {
+  return parse_address(text, default_memcached_port);
+}
+
+Result<std::optional<Address>> parse_admin(std::string_view text) {
+  // None of YAML's words for a boolean may pass for a host name.
+  const auto is_text = [&](std::string_view word) { return boost::iequals(word, text); };
+  if (std::ranges::any_of(std::array{"false", "no", "off"}, is_text)) return std::optional<Address>{};
+  if (std::ranges::any_of(std::array{"true", "yes", "on"}, is_text)) return ProcessConfig{}.admin;
+  const Result<Address> address = parse_address(text, default_admin_port);
+  if (!address) return address.error();
+  return std::optional{*address};
+}
+
+std::optional<std::string_view> nearest(std::string_view text, std::span<const std::string_view> choices) {
+  text = text.substr(0, 64);
+  std::optional<std::string_view> best;
+  std::size_t best_distance = std::max<std::size_t>(3, text.size() / 3 + 1);
+  for (const std::string_view choice : choices) {
+    const std::size_t distance = edit_distance(text, choice);
+    if (distance < best_distance) {
+      best = choice;
+      best_distance = distance;
+    }
+  }
+  return best;
+}
+
+}  // namespace mcring

@@ -1,0 +1,34 @@
+// The kinds of value that settings take, read from text. Each error says how to write the value.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/address.h"
+#include "base/result.h"
+#include "ring/key_hash.h"
+
+namespace mcring {
+
+// Replaces ${NAME} and ${NAME:-default} from the environment.
+Result<std::string> expand_variables(std::string_view text);
+
+Result<std::size_t> parse_count(std::string_view text, std::size_t most);
+Result<double> parse_weight(std::string_view text);
+Result<std::chrono::milliseconds> parse_timeout(std::string_view text);
+Result<std::size_t> parse_value_size(std::string_view text);
+Result<std::string> parse_name(std::string_view text);
+Result<HashKind> parse_hash(std::string_view text);
+Result<std::optional<HashTag>> parse_hash_tag(std::string_view text);
+Result<Address> parse_memcached_address(std::string_view text);
+Result<std::optional<Address>> parse_admin(std::string_view text);
+
+// The choice that `text` is most likely a slip for, if any is near.
+[[nodiscard]] std::optional<std::string_view> nearest(std::string_view text,
+                                                      std::span<const std::string_view> choices);
+
+}  // namespace mcring

@@ -1,0 +1,46 @@
+// A running proxy: starts the workers and listeners, and handles reloads and signals on the control thread.
+#pragma once
+
+#include <boost/asio/basic_signal_set.hpp>
+#include <cstddef>
+#include <list>
+
+#include "config/config.h"
+#include "control/reloader.h"
+#include "control/status.h"
+#include "net/asio.h"
+#include "net/listener.h"
+#include "proxy/worker.h"
+
+namespace mcring {
+
+class Service {
+ public:
+  // Binds the listen addresses, or throws. `io` is the control thread's.
+  Service(asio::io_context& io, const Config& config, ConfigSource source);
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+  ~Service();
+
+  [[nodiscard]] const Status& status() const { return status_; }
+
+  // Serves until a signal says to stop and the clients have their answers.
+  void run();
+
+ private:
+  void distribute(Accepted client);
+  void await_signal();
+  void drain();
+
+  asio::io_context& io_;
+  asio::basic_signal_set<Executor> signals_;
+  Status status_;
+  std::list<Worker> workers_;
+  std::list<Listener> listeners_;  // On the first worker's thread, so that one worker means no thread hop.
+  std::list<Worker>::iterator next_worker_;
+  Reloader reloader_;
+  Timer drain_limit_;
+  std::size_t drained_workers_ = 0;
+};
+
+}  // namespace mcring

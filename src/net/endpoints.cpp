@@ -1,0 +1,40 @@
+#include "net/endpoints.h"
+
+#include <boost/asio/local/stream_protocol.hpp>
+#include <cstring>
+
+namespace mcring {
+namespace {
+
+asio::ip::tcp::endpoint as_tcp(const Endpoint& endpoint) {
+  asio::ip::tcp::endpoint tcp;
+  std::memcpy(tcp.data(), endpoint.data(), endpoint.size());
+  return tcp;
+}
+
+}  // namespace
+
+Endpoint literal_endpoint(const Address& address) {
+  if (address.kind == Address::Kind::unix_path) return asio::local::stream_protocol::endpoint(address.host);
+  return asio::ip::tcp::endpoint(asio::ip::make_address(address.host), address.port);
+}
+
+std::vector<Endpoint> endpoints_of(const Resolver::results_type& results) {
+  std::vector<Endpoint> endpoints;
+  for (const auto& result : results) {
+    const Endpoint endpoint = result.endpoint();
+    if (std::ranges::find(endpoints, endpoint) == endpoints.end()) endpoints.push_back(endpoint);
+  }
+  return endpoints;
+}
+
+bool reaches(const Endpoint& local, const Endpoint& remote, const Endpoint& bound) {
+  if (remote.protocol().family() != bound.protocol().family()) return false;
+  if (remote == bound) return true;
+  if (bound.protocol().family() == AF_UNIX) return false;
+  const auto target = as_tcp(remote);
+  const bool this_host = target.address().is_loopback() || target.address() == as_tcp(local).address();
+  return this_host && as_tcp(bound).address().is_unspecified() && as_tcp(bound).port() == target.port();
+}
+
+}  // namespace mcring

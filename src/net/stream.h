@@ -1,0 +1,56 @@
+// A non-blocking socket that reads into a borrowed buffer and writes straight from a queue.
+// It stays on one worker thread. Each pending wait holds a reference to it.
+#pragma once
+
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
+#include <cstdint>
+
+#include "base/input_buffer.h"
+#include "base/output_queue.h"
+#include "net/asio.h"
+
+namespace mcring {
+
+class Stream : public boost::intrusive_ref_counter<Stream, boost::thread_unsafe_counter> {
+ public:
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  virtual ~Stream() = default;
+
+ protected:
+  explicit Stream(asio::io_context& io) : socket_(io) {}
+
+  // None of these is called from within a call to this class.
+  virtual void on_input() = 0;                     // More bytes are in input().
+  virtual void on_input_end(ErrorCode error) = 0;  // `asio::error::eof` if the peer has only stopped writing.
+  virtual void on_writable() = 0;
+
+  [[nodiscard]] ErrorCode open(Socket socket);
+  [[nodiscard]] bool is_open() const { return socket_.is_open(); }
+  [[nodiscard]] InputBuffer& input() { return input_; }
+  [[nodiscard]] bool has_unread_bytes() const;
+
+  // Leads to one call of on_input() or on_input_end(). Waiting takes no buffer.
+  void await_input();
+
+  // Writes what the socket takes. If some of `output` is left, on_writable() follows.
+  [[nodiscard]] ErrorCode write(OutputQueue& output);
+
+  // Both drop the input and end all waits. The stream can be opened again.
+  void close();
+  void abort();  // Also discards what the kernel has not sent.
+
+ private:
+  template <typename Handler>
+  void await(Socket::wait_type event, Handler handler);
+  void read();
+
+  Socket socket_;
+  InputBuffer input_;
+  std::uint32_t epoch_ = 0;  // Tells the waits of an earlier connection from those of this one.
+  bool awaiting_input_ = false;
+  bool awaiting_room_ = false;
+};
+
+}  // namespace mcring

@@ -1,0 +1,17 @@
+// Keys of meta commands with the flag `b`.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "protocol/request.h"
+
+namespace mcring {
+
+using KeyStorage = std::array<char, max_key_size>;
+
+// The key that memcached would take `text` for, as a view into `storage`; empty if it would refuse it.
+// A strict decoder will not do: memcached skips foreign characters and stops after the first padding.
+[[nodiscard]] std::string_view decode_base64_key(std::string_view text, KeyStorage& storage);
+
+}  // namespace mcring

@@ -1,0 +1,13 @@
+// The grammar of the meta commands that name a key: mg, ms, md, ma and me.
+#pragma once
+
+#include <string_view>
+
+#include "protocol/command_line.h"
+
+namespace mcring {
+
+void parse_meta_line(Command command, std::string_view verb, std::string_view arguments,
+                     RequestStorage& storage, CommandLine& parsed);
+
+}  // namespace mcring

@@ -1,0 +1,145 @@
+#include "protocol/reply.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "protocol/base64_key.h"
+
+namespace mcring {
+namespace {
+
+constexpr std::size_t max_line_size = 8 * kib;
+constexpr std::size_t max_value_size = 1 * gib;  // The most that memcached can be set to.
+constexpr std::size_t max_stats_size = 4 * mib;
+
+struct Keyword {
+  std::string_view word;
+  ReplyKind kind;
+};
+
+constexpr std::array<Keyword, 20> keywords{{
+    {"STORED", ReplyKind::stored},
+    {"END", ReplyKind::end},
+    {"HD", ReplyKind::meta_done},
+    {"EN", ReplyKind::meta_miss},
+    {"DELETED", ReplyKind::deleted},
+    {"NOT_FOUND", ReplyKind::not_found},
+    {"NOT_STORED", ReplyKind::not_stored},
+    {"EXISTS", ReplyKind::exists},
+    {"TOUCHED", ReplyKind::touched},
+    {"NS", ReplyKind::meta_not_stored},
+    {"EX", ReplyKind::meta_exists},
+    {"NF", ReplyKind::meta_not_found},
+    {"ME", ReplyKind::meta_debug},
+    {"STAT", ReplyKind::stats},
+    {"OK", ReplyKind::ok},
+    {"RESET", ReplyKind::ok},
+    {"VERSION", ReplyKind::version},
+    {"CLIENT_ERROR", ReplyKind::error},
+    {"SERVER_ERROR", ReplyKind::error},
+    {"ERROR", ReplyKind::unknown_command},
+}};
+
+ParsedReply take_data(std::string_view input, std::string_view length, Reply& out) {
+  const auto data_size = parse_number<std::uint32_t>(length);
+  if (!data_size || *data_size > max_value_size) return {ReplyStatus::malformed};
+  const std::size_t size = out.bytes.size() + *data_size + crlf.size();
+  if (input.size() < size) return {ReplyStatus::need_more, size};
+  out.bytes = input.substr(0, size);
+  return {out.bytes.ends_with(crlf) ? ReplyStatus::complete : ReplyStatus::malformed};
+}
+
+ParsedReply take_stats(std::string_view input, Reply& out) {
+  constexpr std::string_view ending = "\r\nEND\r\n";
+  const std::size_t end = input.find(ending);
+  if (end == std::string_view::npos) {
+    return {input.size() > max_stats_size ? ReplyStatus::malformed : ReplyStatus::need_more};
+  }
+  out.bytes = input.substr(0, end + ending.size());
+  return {ReplyStatus::complete};
+}
+
+template <typename... Kinds>
+bool is_any(ReplyKind kind, Kinds... kinds) {
+  return ((kind == kinds) || ...);
+}
+
+}  // namespace
+
+ParsedReply parse_reply(std::string_view input, Reply& out) {
+  const std::size_t newline = input.substr(0, max_line_size).find('\n');
+  if (newline == std::string_view::npos) {
+    return {input.size() >= max_line_size ? ReplyStatus::malformed : ReplyStatus::need_more};
+  }
+  out.bytes = input.substr(0, newline + 1);
+  if (!out.bytes.ends_with(crlf)) return {ReplyStatus::malformed};
+  out.line = input.substr(0, newline - 1);
+
+  std::string_view words = out.line;
+  const std::string_view first = take_word(words);
+  if (first == "VALUE") {
+    out.kind = ReplyKind::value;
+    out.key = take_word(words);
+    take_word(words);
+    return take_data(input, take_word(words), out);
+  }
+  if (first == "VA") {
+    out.kind = ReplyKind::meta_value;
+    return take_data(input, take_word(words), out);
+  }
+  const auto* const keyword = std::ranges::find(keywords, first, &Keyword::word);
+  if (keyword == keywords.end()) {
+    out.kind = ReplyKind::number;
+    return {parse_number<std::uint64_t>(first) ? ReplyStatus::complete : ReplyStatus::malformed};
+  }
+  out.kind = keyword->kind;
+  return out.kind == ReplyKind::stats ? take_stats(input, out) : ParsedReply{ReplyStatus::complete};
+}
+
+bool can_answer(const Reply& reply, Command command) {
+  using Kind = ReplyKind;
+  const Kind kind = reply.kind;
+  // With this error a backend has thrown away earlier replies that it had not sent yet.
+  if (kind == Kind::error) return reply.line != "SERVER_ERROR out of memory writing get response";
+  // A backend that does not know a storage command goes on to run its data as commands.
+  if (kind == Kind::unknown_command) {
+    return reply.line == "ERROR" && command != Command::store && command != Command::meta_set;
+  }
+  const bool meta_write =
+      is_any(kind, Kind::meta_done, Kind::meta_not_stored, Kind::meta_exists, Kind::meta_not_found);
+  switch (command) {
+    case Command::store: return is_any(kind, Kind::stored, Kind::not_stored, Kind::exists, Kind::not_found);
+    case Command::arithmetic: return is_any(kind, Kind::number, Kind::not_found);
+    case Command::touch: return is_any(kind, Kind::touched, Kind::not_found);
+    case Command::erase: return is_any(kind, Kind::deleted, Kind::not_found);
+    case Command::meta_get: return is_any(kind, Kind::meta_value, Kind::meta_done, Kind::meta_miss);
+    case Command::meta_set:
+    case Command::meta_delete: return meta_write;
+    case Command::meta_arithmetic: return meta_write || kind == Kind::meta_value;
+    case Command::meta_debug: return is_any(kind, Kind::meta_debug, Kind::meta_miss);
+    case Command::flush_all: return kind == Kind::ok;
+    case Command::stats: return is_any(kind, Kind::stats, Kind::end, Kind::ok);
+    default: return false;
+  }
+}
+
+EchoedKey find_echoed_key(std::string_view line, std::string_view key) {
+  const std::size_t start = line.find(" k");
+  if (start == std::string_view::npos) return {};
+  std::string_view rest = line.substr(start);
+  std::string_view echoed = take_word(rest).substr(1);
+  KeyStorage storage;
+  if (rest.starts_with(" b")) {
+    rest.remove_prefix(2);
+    echoed = decode_base64_key(echoed, storage);
+  }
+  return {line.substr(start, line.size() - start - rest.size()), echoed == key};
+}
+
+bool wins_recache(const Reply& reply) {
+  return reply.kind == ReplyKind::meta_value && reply.line.find(" W") != std::string_view::npos;
+}
+
+}  // namespace mcring

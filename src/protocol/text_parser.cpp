@@ -1,0 +1,114 @@
+#include "protocol/text_parser.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+
+namespace mcring {
+namespace {
+
+constexpr char binary_magic = '\x80';
+
+bool too_long(std::string_view line, const Limits& limits) {
+  if (line.size() <= limits.other_line) return false;
+  std::string_view start = line.substr(0, limits.other_line);
+  const std::string_view verb = take_word(start);
+  const bool retrieval = verb == "get" || verb == "gets" || verb == "gat" || verb == "gats";
+  return !retrieval || line.size() > limits.retrieval_line;
+}
+
+Parsed hang_up(std::string_view last_words, Request& out) {
+  out = {};
+  out.traits.command = Command::close;
+  out.line = last_words;
+  return {.complete = true};
+}
+
+}  // namespace
+
+Parsed TextParser::next_key(std::string_view input, Request& out) {
+  std::string_view keys = input.substr(0, keys_left_);
+  out = {retrieval_, take_word(keys), {}, {}};
+  out.traits.last_part = keys.empty();
+  const std::size_t consumed = keys_left_ - keys.size() + (keys.empty() ? line_tail_ : 0);
+  keys_left_ = keys.size();
+  return {.complete = true, .consumed = consumed};
+}
+
+Parsed TextParser::next_command(std::string_view input, const Limits& limits, RequestStorage& storage,
+                                Request& out) {
+  if (input.empty()) return {};
+  // A binary client would wait for ever for this parser to find a line.
+  if (!std::exchange(started_, true) && input.front() == binary_magic) return hang_up({}, out);
+  if (to_skip_ > 0) {
+    const std::size_t skipped = std::min(to_skip_, input.size());
+    to_skip_ -= skipped;
+    return {.consumed = skipped};
+  }
+
+  const std::size_t newline = input.find('\n', searched_);
+  std::string_view line = input.substr(0, newline);
+  if (too_long(line, limits)) return hang_up("CLIENT_ERROR line too long\r\n", out);
+  searched_ = newline == std::string_view::npos ? input.size() : 0;
+  if (newline == std::string_view::npos) return {};
+  const std::size_t line_size = newline + 1;
+  if (line.ends_with('\r')) line.remove_suffix(1);
+
+  CommandLine command = parse_command_line(line, storage);
+  if (is_retrieval(command.request.traits.command)) {
+    return start_retrieval(input.substr(0, line_size), command.request, out);
+  }
+  if (command.block_size > 0 && command.request.traits.command != Command::answer) {
+    if (command.block_size - crlf.size() > limits.value_size)
+      return refuse_value(line_size, command, storage, out);
+    return finish_store(input, line_size, command, out);
+  }
+  to_skip_ = command.block_size;
+  out = command.request;
+  return {.complete = true, .consumed = line_size};
+}
+
+Parsed TextParser::start_retrieval(std::string_view line, const Request& retrieval, Request& out) {
+  const auto before_keys = static_cast<std::size_t>(retrieval.key.data() - line.data());
+  retrieval_ = retrieval.traits;
+  keys_left_ = retrieval.key.size();
+  line_tail_ = line.size() - before_keys - keys_left_;
+  return {.complete = true, .consumed = before_keys + next_key(retrieval.key, out).consumed};
+}
+
+// A backend holds back earlier replies while it waits for data, so only whole values go out.
+Parsed TextParser::finish_store(std::string_view input, std::size_t line_size, CommandLine& command,
+                                Request& out) {
+  old_value_erased_ = false;  // A reload can raise the limit between the two steps of a refusal.
+  const std::size_t size = line_size + command.block_size;
+  if (input.size() < size) return {.expected = size};
+  command.request.data = input.substr(line_size, command.block_size);
+  if (!command.request.data.ends_with(crlf)) command.answer("CLIENT_ERROR bad data chunk\r\n");
+  out = command.request;
+  return {.complete = true, .consumed = size};
+}
+
+// Two requests come of a value that was meant to replace another: a silent delete, and then the error.
+Parsed TextParser::refuse_value(std::size_t line_size, CommandLine& command, RequestStorage& storage,
+                                Request& out) {
+  if (command.overwrites && !old_value_erased_) {
+    old_value_erased_ = true;
+    const bool meta = command.request.traits.command == Command::meta_set;
+    storage.line.start(meta ? "md" : "delete");
+    storage.line.add(command.written_key);
+    if (!meta || command.base64) storage.line.add(meta ? "b" : "0");
+    out = {{.command = meta ? Command::meta_delete : Command::erase, .silence = Silence::noreply},
+           command.request.key,
+           storage.line.finish(),
+           {}};
+    return {.complete = true};
+  }
+  old_value_erased_ = false;
+  to_skip_ = command.block_size;
+  command.answer("SERVER_ERROR object too large for cache\r\n");
+  out = command.request;
+  return {.complete = true, .consumed = line_size};
+}
+
+}  // namespace mcring

@@ -1,0 +1,52 @@
+// Cuts a client's byte stream into requests. One per connection; it holds no bytes itself.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "base/units.h"
+#include "protocol/command_line.h"
+#include "protocol/request.h"
+
+namespace mcring {
+
+struct Limits {
+  std::size_t value_size = 32 * mib;
+  std::size_t retrieval_line = 16 * mib;
+  std::size_t other_line = 8 * kib;
+};
+
+struct Parsed {
+  bool complete = false;     // Whether there is a request.
+  std::size_t consumed = 0;  // Set without a request too, when bytes were skipped.
+  std::size_t expected = 0;  // The size of an incomplete request, if it is known.
+};
+
+class TextParser {
+ public:
+  // `input` starts at the first byte not yet consumed. Views in `out` point into it or into `storage`.
+  // A multi-get yields one request per key, so the caller can pause in the middle of one.
+  [[nodiscard]] Parsed next(std::string_view input, const Limits& limits, RequestStorage& storage,
+                            Request& out) {
+    if (keys_left_ > 0) return next_key(input, out);
+    return next_command(input, limits, storage, out);
+  }
+
+ private:
+  Parsed next_key(std::string_view input, Request& out);
+  Parsed next_command(std::string_view input, const Limits& limits, RequestStorage& storage, Request& out);
+  Parsed start_retrieval(std::string_view line, const Request& retrieval, Request& out);
+  Parsed finish_store(std::string_view input, std::size_t line_size, CommandLine& command, Request& out);
+  Parsed refuse_value(std::size_t line_size, CommandLine& command, RequestStorage& storage, Request& out);
+
+  RequestTraits retrieval_;        // Of the multi-get under way.
+  std::size_t keys_left_ = 0;      // Bytes up to the end of its last key.
+  std::size_t line_tail_ = 0;      // Bytes from there to the next line.
+  std::size_t searched_ = 0;       // Bytes known to hold no line ending.
+  std::size_t to_skip_ = 0;        // What is left of a refused data block.
+  bool old_value_erased_ = false;  // The line at the front is too large, and has had its first effect.
+  bool started_ = false;
+};
+
+}  // namespace mcring

@@ -1,0 +1,166 @@
+#include "proxy/backend_connection.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/log.h"
+#include "base/printable.h"
+#include "net/endpoints.h"
+
+namespace mcring {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration first_backoff = 25ms;
+constexpr Duration longest_backoff = 1s;
+constexpr Duration dormant_time = 1s;  // Until a closed connection is opened again unasked.
+constexpr Duration warning_interval = 10s;
+// A name lookup and a TCP handshake can take far longer than a request should.
+constexpr Duration min_connect_time = 3s;
+
+bool leads_to_self(const Socket& socket, const Loop& loop) {
+  ErrorCode ignored;
+  const Endpoint local = socket.local_endpoint(ignored);
+  const Endpoint remote = socket.remote_endpoint(ignored);
+  return std::ranges::any_of(loop.own_endpoints,
+                             [&](const Endpoint& own) { return reaches(local, remote, own); });
+}
+
+}  // namespace
+
+void BackendConnection::serve(const std::string& name, std::shared_ptr<Health> health, Duration timeout) {
+  label_ = name == address_.to_string() ? name : fmt::format("{} ({})", name, address_.to_string());
+  health_ = std::move(health);
+  timeout_ = timeout;
+  const bool returns = std::exchange(retired_, false);
+  if (state_ == State::dormant) connect(State::connecting);
+  if (state_ == State::ready && returns) health_->update({Health::State::up, {}});
+  // Keys may hash differently from now on, and the batch compares hashes.
+  static_cast<void>(pipeline_.release());
+}
+
+void BackendConnection::retire() {
+  retired_ = true;
+  if (finished()) disconnect();
+}
+
+Admission BackendConnection::enqueue(Exchange& exchange, Payload payload, TimePoint deadline) {
+  if (state_ != State::ready) [[unlikely]] {
+    if (state_ == State::down || state_ == State::probing) return Admission::refused;
+    if (state_ == State::dormant) connect(State::connecting);
+  }
+  loop_.flushes.add_backend(*this);
+  loop_.deadlines.watch(*this, deadline);
+  return pipeline_.enqueue(exchange, payload, deadline);
+}
+
+void BackendConnection::flush() {
+  if (state_ != State::ready) return;
+  if (const ErrorCode error = write(pipeline_.release())) lose(error.message());
+}
+
+void BackendConnection::on_input() {
+  if (state_ != State::ready) return check_greeting();
+  if (!pipeline_.receive(input())) {
+    return lose("a reply did not fit its request");
+  }
+  if (finished()) return disconnect();
+  await_input();
+}
+
+void BackendConnection::on_input_end(ErrorCode error) {
+  const std::string reason = error == asio::error::eof ? "it closed the connection" : error.message();
+  if (state_ == State::ready) return lose(reason);
+  fail(reason);
+}
+
+TimePoint BackendConnection::deadline() const {
+  return std::min(state_ends_, pipeline_.deadline());
+}
+
+void BackendConnection::on_deadline() {
+  if (state_ == State::dormant) return connect(State::connecting);
+  if (state_ == State::down) return connect(State::probing);
+  fail("no reply in time");
+}
+
+void BackendConnection::connect(State state) {
+  enter(state, Clock::now() + std::max(timeout_, min_connect_time));
+  dialer_ =
+      std::make_shared<Dialer>(loop_.io, [self = boost::intrusive_ptr(this)](ErrorCode error, Socket socket) {
+        self->on_connected(error, std::move(socket));
+      });
+  dialer_->start(address_);
+}
+
+// A memcached that is full or stopped still accepts, so a connection counts only once it has answered.
+void BackendConnection::on_connected(ErrorCode error, Socket socket) {
+  dialer_.reset();
+  if (!error && leads_to_self(socket, loop_)) return fail("that is where mcring itself listens");
+  OutputQueue greeting;
+  greeting.append("version\r\n");
+  if (!error) error = open(std::move(socket));
+  if (!error) error = write(greeting);
+  if (error) return fail(error.message());
+  await_input();
+}
+
+void BackendConnection::check_greeting() {
+  Reply reply;
+  const ReplyStatus status = parse_reply(input().view(), reply).status;
+  if (status == ReplyStatus::need_more) return await_input();
+  if (status == ReplyStatus::malformed || reply.kind != ReplyKind::version || reply.bytes != input().view()) {
+    return fail("it answered 'version' with " + quote(input().view().substr(0, input().view().find('\r'))));
+  }
+  input().consume(reply.bytes.size());
+  backoff_ = {};
+  enter(State::ready, never);
+  if (health_->update({Health::State::up, {}}) == Health::State::down)
+    log::info("backend " + label_ + " is up");
+  loop_.flushes.add_backend(*this);
+  await_input();
+}
+
+// The connection is lost, but the backend may be well: it closes idle connections, for one.
+void BackendConnection::lose(const std::string& reason) {
+  const TimePoint now = Clock::now();
+  if (!pipeline_.idle() && now >= next_warning_) {
+    next_warning_ = now + warning_interval;
+    log::warning(fmt::format("dropped a connection to backend {}: {}", label_, reason));
+  }
+  disconnect();
+  if (!retired_) enter(State::dormant, now + dormant_time);
+}
+
+void BackendConnection::fail(const std::string& reason) {
+  disconnect();
+  if (retired_) return;
+  backoff_ = std::clamp(2 * backoff_, first_backoff, longest_backoff);
+  enter(State::down, Clock::now() + backoff_);
+  if (health_->update({Health::State::down, reason}) != Health::State::down) {
+    log::warning(fmt::format("backend {} is down: {}", label_, reason));
+  }
+}
+
+void BackendConnection::disconnect() {
+  if (dialer_) std::exchange(dialer_, nullptr)->cancel();
+  // Requests that are reported as failed should not go on to reach the backend.
+  if (pipeline_.idle()) {
+    close();
+  } else {
+    abort();
+  }
+  pipeline_.fail_all();
+  enter(State::dormant, never);
+}
+
+void BackendConnection::enter(State state, TimePoint until) {
+  state_ = state;
+  state_ends_ = until;
+  loop_.deadlines.watch(*this, until);
+}
+
+}  // namespace mcring

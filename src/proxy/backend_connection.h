@@ -1,0 +1,74 @@
+// One worker's connection to one backend, which its clients share. It connects, reconnects, and
+// enforces deadlines; BackendPipeline holds the conversation.
+//
+//   dormant --> connecting --> ready --> dormant   (closed by the backend, or out of step)
+//                   |            | timeout
+//                   +--> down <--+
+//                        |  ^
+//                      probing --> ready
+//
+// Requests wait while it is connecting, and are refused at once while it is down or probing.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "base/address.h"
+#include "net/dialer.h"
+#include "net/stream.h"
+#include "proxy/backend_pipeline.h"
+#include "proxy/loop.h"
+#include "routing/health.h"
+
+namespace mcring {
+
+class BackendConnection final : public Stream, private Flushable, private Timed {
+ public:
+  BackendConnection(Loop& loop, Address address)
+      : Stream(loop.io), loop_(loop), address_(std::move(address)) {}
+
+  // Joins a pool, or stays in one that has changed.
+  void serve(const std::string& name, std::shared_ptr<Health> health, Duration timeout);
+
+  // Leaves the pool, and closes once everything queued is answered.
+  void retire();
+  [[nodiscard]] bool finished() const { return retired_ && pipeline_.idle(); }
+
+  [[nodiscard]] Admission enqueue(Exchange& exchange, Payload payload, TimePoint deadline);
+
+  // Fails everything queued.
+  void disconnect();
+
+ private:
+  enum class State : std::uint8_t { dormant, connecting, ready, down, probing };
+
+  void flush() override;
+  [[nodiscard]] TimePoint deadline() const override;
+  void on_deadline() override;
+  void on_input() override;
+  void on_input_end(ErrorCode error) override;
+  void on_writable() override { loop_.flushes.add_backend(*this); }
+
+  void connect(State state);
+  void on_connected(ErrorCode error, Socket socket);
+  void check_greeting();
+  void lose(const std::string& reason);
+  void fail(const std::string& reason);
+  void enter(State state, TimePoint until);
+
+  Loop& loop_;
+  Address address_;
+  std::string label_;
+  std::shared_ptr<Health> health_;
+  std::shared_ptr<Dialer> dialer_;
+  BackendPipeline pipeline_;
+  Duration timeout_{};
+  Duration backoff_{};
+  TimePoint state_ends_ = never;
+  TimePoint next_warning_;
+  State state_ = State::dormant;
+  bool retired_ = false;
+};
+
+}  // namespace mcring

@@ -1,0 +1,66 @@
+// The conversation on one backend connection, without the socket: it queues many clients' requests
+// and pairs the replies with them. Every request on the wire draws exactly one reply.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "base/clock.h"
+#include "base/input_buffer.h"
+#include "base/output_queue.h"
+#include "proxy/exchange.h"
+#include "proxy/request_batch.h"
+
+namespace mcring {
+
+enum class Admission : std::uint8_t {
+  queued,
+  congested,  // Queued, but the sender should await its replies before it sends more.
+  refused,
+};
+
+// The data block of a storage request, and the buffer that it lies in.
+struct Payload {
+  std::string_view data;
+  const InputBuffer* source = nullptr;
+};
+
+class BackendPipeline {
+ public:
+  static constexpr std::size_t congested_bytes = 8 * mib;
+  static constexpr std::size_t congested_exchanges = 32 * kib;
+  static constexpr std::size_t max_bytes = 256 * mib;
+  static constexpr std::size_t max_exchanges = 256 * kib;
+
+  BackendPipeline() = default;
+  BackendPipeline(const BackendPipeline&) = delete;
+  BackendPipeline& operator=(const BackendPipeline&) = delete;
+  ~BackendPipeline() { fail_all(); }
+
+  [[nodiscard]] Admission enqueue(Exchange& exchange, Payload payload, TimePoint deadline);
+
+  // Ends the current batch and returns everything that is still to be written.
+  [[nodiscard]] OutputQueue& release();
+
+  // Consumes and delivers the whole replies in `input`. False if the connection is out of step.
+  [[nodiscard]] bool receive(InputBuffer& input);
+
+  void fail_all();
+
+  [[nodiscard]] bool idle() const { return awaiting_.empty() && batch_.size() == 0; }
+  [[nodiscard]] TimePoint deadline() const;
+
+ private:
+  [[nodiscard]] bool deliver_retrieval(const Reply& reply, const InputBuffer& input);
+  [[nodiscard]] bool deliver_single(Reply& reply, InputBuffer& input);
+  void complete_front(const Reply& reply, const InputBuffer& input);
+
+  OutputQueue output_;
+  RequestBatch batch_{output_};
+  TimePoint batch_deadline_ = never;
+  BackendQueue awaiting_;
+  bool expecting_end_ = false;  // The last key of a retrieval has hit.
+};
+
+}  // namespace mcring

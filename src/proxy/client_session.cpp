@@ -1,0 +1,61 @@
+#include "proxy/client_session.h"
+
+#include <utility>
+
+#include "base/log.h"
+
+namespace mcring {
+
+ClientSession::ClientSession(Loop& loop, SessionHost& host, Backends& backends, unsigned lane)
+    : Stream(loop.io), loop_(loop), host_(host), pipeline_(backends, lane, [this] { wake(); }) {}
+
+void ClientSession::start(Socket socket) {
+  self_ = this;
+  if (open(std::move(socket))) return hang_up();
+  await_input();
+  if (host_.draining()) wake();
+}
+
+void ClientSession::on_input() {
+  dispatch();
+  if (host_.draining()) wake();
+}
+
+void ClientSession::on_input_end(ErrorCode error) {
+  if (error != asio::error::eof) return hang_up();
+  input_ended_ = true;
+  wake();
+}
+
+void ClientSession::flush() {
+  if (!is_open()) return;
+  if (write(pipeline_.collect())) return hang_up();
+  if (pipeline_.overflowed()) {
+    log::warning("closed a client that left too many replies unread");
+    return hang_up();
+  }
+  if (!pipeline_.wants_input() || pipeline_.has_shed()) {
+    dispatch();
+    input().shrink();
+  }
+  if (has_ended()) hang_up();
+}
+
+void ClientSession::dispatch() {
+  pipeline_.dispatch(input(), Clock::now());
+  if (pipeline_.wants_input() && !input_ended_) await_input();
+}
+
+bool ClientSession::has_ended() {
+  if (!pipeline_.idle()) return false;
+  return pipeline_.has_quit() || input_ended_ || (host_.draining() && input().empty() && !has_unread_bytes());
+}
+
+void ClientSession::hang_up() {
+  const auto self = std::exchange(self_, nullptr);
+  close();
+  pipeline_.abandon();
+  host_.on_closed(*this);
+}
+
+}  // namespace mcring

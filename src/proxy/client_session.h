@@ -1,0 +1,53 @@
+// One client's connection: moves bytes between its socket and its ClientPipeline, and decides when to close.
+// It stays on one worker thread, and owns itself from start() until it closes.
+#pragma once
+
+#include <boost/intrusive/list.hpp>
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+
+#include "net/flush_list.h"
+#include "net/stream.h"
+#include "proxy/client_pipeline.h"
+#include "proxy/loop.h"
+
+namespace mcring {
+
+class ClientSession;
+
+class SessionHost {
+ public:
+  [[nodiscard]] virtual bool draining() const = 0;
+  virtual void on_closed(ClientSession& session) = 0;
+
+ protected:
+  ~SessionHost() = default;
+};
+
+class ClientSession final : public Stream, public boost::intrusive::list_base_hook<>, private Flushable {
+ public:
+  ClientSession(Loop& loop, SessionHost& host, Backends& backends, unsigned lane);
+
+  void start(Socket socket);
+
+  // Has the session look at its state again at the end of this turn.
+  void wake() { loop_.flushes.add_client(*this); }
+
+  void hang_up();
+
+ private:
+  void flush() override;
+  void on_input() override;
+  void on_input_end(ErrorCode error) override;
+  void on_writable() override { wake(); }
+
+  void dispatch();
+  [[nodiscard]] bool has_ended();
+
+  Loop& loop_;
+  SessionHost& host_;
+  ClientPipeline pipeline_;
+  boost::intrusive_ptr<ClientSession> self_;
+  bool input_ended_ = false;
+};
+
+}  // namespace mcring

@@ -1,0 +1,96 @@
+// One request to one backend, and its reply. It stays on one worker thread, in recycled memory.
+//
+//   requester's queue (reply order)  -->  Exchange  <--  backend's queue (wire order)
+//
+// The requester owns it. One that goes away abandons it, and the backend then frees it in its turn.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "base/bytes.h"
+#include "base/clock.h"
+#include "base/input_buffer.h"
+#include "base/linked_queue.h"
+#include "protocol/reply.h"
+#include "protocol/request.h"
+#include "ring/key_hash.h"
+
+namespace mcring {
+
+struct Exchange;
+
+// Whoever waits for exchanges. Exactly one of these is called for each that a backend takes.
+// They must not call back into that backend.
+class Requester {
+ public:
+  // `reply` lies in `source`. For a retrieval it is a VALUE, or an END without bytes.
+  virtual void on_reply(Exchange& exchange, const Reply& reply, const InputBuffer& source) = 0;
+  // The request may or may not have taken effect.
+  virtual void on_failure(Exchange& exchange) = 0;
+
+ protected:
+  ~Requester() = default;
+};
+
+struct Exchange {
+  enum class State : std::uint8_t {
+    sent,
+    done,
+    shed,  // Its reply found no room and was dropped. It will be sent again.
+    resent,
+  };
+
+  // Copies the key and line of the request, but not its data.
+  [[nodiscard]] static Exchange& create(const Request& request, Requester& requester) {
+    void* const memory =
+        Recycler::local().allocate(sizeof(Exchange) + request.key.size() + request.line.size());
+    auto* const exchange = new (memory) Exchange(request, requester);
+    std::ranges::copy(request.line, std::ranges::copy(request.key, exchange->text()).out);
+    return *exchange;
+  }
+
+  void destroy() {
+    const std::size_t allocated = sizeof(Exchange) + key_size_ + line_size_;
+    this->~Exchange();
+    Recycler::local().release(this, allocated);
+  }
+
+  [[nodiscard]] std::string_view key() { return {text(), key_size_}; }
+  [[nodiscard]] std::string_view line() { return {text() + key_size_, line_size_}; }
+  [[nodiscard]] bool at_backend() const { return state == State::sent || state == State::resent; }
+
+  // The requester's part.
+  Requester* requester;  // Null once abandoned.
+  Exchange* next_of_requester = nullptr;
+  Bytes reply;
+  RequestTraits traits;
+  Position position = 0;
+  std::uint32_t size = 0;  // Of its data while sent; of the dropped reply while shed.
+  State state = State::sent;
+
+  // The backend's part.
+  bool ends_line = false;  // The last key of a merged retrieval, after which END follows.
+  Exchange* next_of_backend = nullptr;
+  TimePoint deadline = never;
+
+ private:
+  Exchange(const Request& request, Requester& owner)
+      : requester(&owner),
+        traits(request.traits),
+        size(static_cast<std::uint32_t>(request.data.size())),
+        key_size_(static_cast<std::uint16_t>(request.key.size())),
+        line_size_(static_cast<std::uint16_t>(request.line.size())) {}
+
+  char* text() { return reinterpret_cast<char*>(this + 1); }
+
+  std::uint16_t key_size_;
+  std::uint16_t line_size_;
+};
+
+using RequesterQueue = LinkedQueue<Exchange, &Exchange::next_of_requester>;
+using BackendQueue = LinkedQueue<Exchange, &Exchange::next_of_backend>;
+
+}  // namespace mcring

@@ -1,0 +1,86 @@
+#include "ring/ring.h"
+
+#include <algorithm>
+#include <bit>
+#include <cassert>
+#include <cmath>
+#include <numeric>
+
+#include "ring/points.h"
+
+namespace mcring {
+namespace {
+
+constexpr unsigned position_bits = 32;
+constexpr unsigned max_bucket_bits = 18;  // Keeps the index of a large ring at 1 MiB.
+
+unsigned bits_for(std::size_t count) {
+  return static_cast<unsigned>(std::bit_width(count));
+}
+
+std::size_t total_points(std::span<const Ring::Member> members) {
+  std::size_t total = 0;
+  for (const Ring::Member& member : members) total += member.points;
+  return total;
+}
+
+}  // namespace
+
+Ring::Ring(std::span<const Member> members)
+    : node_count_(members.size()),
+      node_bits_(bits_for(members.size() - 1)),
+      bucket_shift_(position_bits -
+                    std::max(node_bits_, std::min(bits_for(total_points(members)), max_bucket_bits))),
+      bucket_starts_((std::size_t{1} << (position_bits - bucket_shift_)) + 1),
+      points_(total_points(members) + 1) {
+  assert(point_count() >= 1 && point_count() <= max_ring_points);
+  fill_buckets(members);
+  sort_buckets(members);
+  points_.back() = points_.front();
+}
+
+// A counting sort that hashes twice, so that building takes little more memory than the ring.
+void Ring::fill_buckets(std::span<const Member> members) {
+  for (const Member& member : members) {
+    for (const Position position : points_of(member.name, member.points)) {
+      ++bucket_starts_[position >> bucket_shift_];
+    }
+  }
+  std::partial_sum(bucket_starts_.begin(), bucket_starts_.end(), bucket_starts_.begin());
+  for (NodeId node = 0; node < members.size(); ++node) {
+    for (const Position position : points_of(members[node].name, members[node].points)) {
+      points_[--bucket_starts_[position >> bucket_shift_]] = (position << node_bits_) | node;
+    }
+  }
+}
+
+void Ring::sort_buckets(std::span<const Member> members) {
+  const auto before = [&](std::uint32_t left, std::uint32_t right) {
+    if ((left ^ right) >> node_bits_ != 0) return left < right;
+    return members[node_of(left)].name < members[node_of(right)].name;
+  };
+  for (std::size_t bucket = 0; bucket + 1 < bucket_starts_.size(); ++bucket) {
+    std::sort(points_.begin() + bucket_starts_[bucket], points_.begin() + bucket_starts_[bucket + 1], before);
+  }
+}
+
+std::vector<double> Ring::shares() const {
+  std::vector<double> shares(node_count_);
+  double previous = 0;
+  for (std::uint32_t bucket = 0; bucket + 1 < bucket_starts_.size(); ++bucket) {
+    for (std::uint32_t index = bucket_starts_[bucket]; index < bucket_starts_[bucket + 1]; ++index) {
+      const Position position = (bucket << bucket_shift_) | (points_[index] >> node_bits_);
+      const double reached = std::ldexp(position + 1.0, -static_cast<int>(position_bits));
+      shares[node_of(points_[index])] += reached - previous;
+      previous = reached;
+    }
+  }
+  shares[node_of(points_.back())] += 1 - previous;
+  return shares;
+}
+
+std::size_t Ring::memory_bytes() const {
+  return sizeof(Ring) + (bucket_starts_.capacity() + points_.capacity()) * sizeof(std::uint32_t);
+}
+
+}  // namespace mcring

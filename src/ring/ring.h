@@ -1,0 +1,57 @@
+// The ring: every backend's points in order, at four bytes each. Immutable, so all threads share one.
+//
+// The top bits of a position choose a bucket of neighbouring points. A point need not store those
+// bits, so it holds its node in their place.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ring/key_hash.h"
+
+namespace mcring {
+
+using NodeId = std::uint32_t;  // An index into the members that the ring was built from.
+
+class Ring {
+ public:
+  struct Member {
+    std::string_view name;
+    std::size_t points;
+  };
+
+  // Names must differ, and the members together need from 1 to `max_ring_points` points.
+  explicit Ring(std::span<const Member> members);
+
+  // The node of the first point at or clockwise from `position`. Of equal points, the lowest name wins.
+  [[nodiscard]] NodeId owner(Position position) const {
+    const std::size_t bucket = position >> bucket_shift_;
+    const std::uint32_t target = position << node_bits_;
+    const std::uint32_t end = bucket_starts_[bucket + 1];
+    std::uint32_t index = bucket_starts_[bucket];
+    while (index < end && points_[index] < target) ++index;
+    return node_of(points_[index]);
+  }
+
+  // The fraction of all positions that each node owns.
+  [[nodiscard]] std::vector<double> shares() const;
+
+  [[nodiscard]] std::size_t point_count() const { return points_.size() - 1; }
+  [[nodiscard]] std::size_t memory_bytes() const;
+
+ private:
+  [[nodiscard]] NodeId node_of(std::uint32_t point) const { return point & ((1U << node_bits_) - 1); }
+  void fill_buckets(std::span<const Member> members);
+  void sort_buckets(std::span<const Member> members);
+
+  std::size_t node_count_;
+  unsigned node_bits_;
+  unsigned bucket_shift_;
+  std::vector<std::uint32_t> bucket_starts_;  // One more than there are buckets.
+  std::vector<std::uint32_t> points_;         // The first is repeated at the end, to wrap around.
+};
+
+}  // namespace mcring
