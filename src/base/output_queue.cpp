@@ -18,10 +18,9 @@ void OutputQueue::consume(std::size_t count) {
 }
 
 void OutputQueue::add_block(std::size_t needed) {
-  // A run of small pieces gets ever larger blocks; a line between two large values gets a small one.
-  const std::size_t run = pieces_.empty() || cursor_ == nullptr ? 0 : pieces_.back().view.size();
-  const std::size_t usual =
-      std::clamp(2 * run, Block::capacity_within(2 * kib), Block::capacity_within(64 * kib));
+  // Often only a line lies between two large values.
+  const bool after_large_piece = !pieces_.empty() && cursor_ == nullptr;
+const std::size_t usual = Block::capacity_within(after_large_piece ? 512 : 16 * kib);
   BlockPtr block = Block::create(std::max(needed, usual));
   cursor_ = block->data();
   room_ = block->capacity();

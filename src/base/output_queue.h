@@ -13,6 +13,9 @@
 
 namespace mcring {
 
+// From this size on, waiting for more bytes saves next to nothing.
+inline constexpr std::size_t full_write = 64 * kib;
+
 class OutputQueue {
  public:
   using Pieces = std::list<Bytes, RecyclingAllocator<Bytes>>;

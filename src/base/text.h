@@ -1,7 +1,10 @@
 // Strict number parsing and word splitting, on views.
 #pragma once
 
+#include <bit>
+#include <boost/endian/conversion.hpp>
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -17,13 +20,27 @@ template <typename Number>
 }
 
 inline void skip_spaces(std::string_view& text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (!text.empty() && text.front() == ' ') text.remove_prefix(1);
+}
+
+// The bytes before the first space. Words are too short for a call of memchr to pay.
+[[nodiscard]] inline std::size_t word_size(std::string_view text) {
+  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  std::size_t size = 0;
+  for (; size + 8 <= text.size(); size += 8) {
+    const auto* const bytes = reinterpret_cast<const unsigned char*>(text.data() + size);
+    const std::uint64_t zero_at_space = boost::endian::load_little_u64(bytes) ^ (each_byte * ' ');
+    const std::uint64_t spaces = (zero_at_space - each_byte) & ~zero_at_space & (each_byte * 0x80);
+    if (spaces != 0) return size + static_cast<std::size_t>(std::countr_zero(spaces)) / 8;
+  }
+  while (size < text.size() && text[size] != ' ') ++size;
+  return size;
 }
 
 // Removes the next space-separated word from `text` and returns it; empty when none is left.
-inline std::string_view take_word(std::string_view& text) {
+[[gnu::always_inline]] inline std::string_view take_word(std::string_view& text) {
   skip_spaces(text);
-  const std::string_view word = text.substr(0, text.find(' '));
+  const std::string_view word(text.data(), word_size(text));
   text.remove_prefix(word.size());
   return word;
 }

@@ -16,7 +16,7 @@ namespace mcring {
 inline constexpr std::string_view unknown_command = "ERROR\r\n";
 inline constexpr std::string_view bad_format = "CLIENT_ERROR bad command line format\r\n";
 
-// The words after a verb. No valid command but a retrieval has more than fit.
+// The words after a classic verb. No valid command but a retrieval has as many as fit.
 class Fields {
  public:
   explicit Fields(std::string_view text) {
@@ -38,7 +38,7 @@ class Fields {
     std::size_t size;
   };
 
-  std::array<Word, 20> words_;
+  std::array<Word, 7> words_;
   std::size_t size_ = 0;
 };
 

@@ -18,7 +18,12 @@ class LineBuilder {
     append(verb);
   }
 
-  void add(std::string_view word) {
+  void append(std::string_view text) {
+    if (size_ + text.size() <= text_.size()) std::memcpy(text_.data() + size_, text.data(), text.size());
+    size_ += text.size();
+  }
+
+void add(std::string_view word) {
     append(" ");
     append(word);
   }
@@ -35,10 +40,6 @@ class LineBuilder {
   }
 
  private:
-  void append(std::string_view text) {
-    if (size_ + text.size() <= text_.size()) std::memcpy(text_.data() + size_, text.data(), text.size());
-    size_ += text.size();
-  }
 
   std::array<char, max_backend_line> text_;
   std::size_t size_ = 0;

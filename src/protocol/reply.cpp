@@ -68,7 +68,7 @@ bool is_any(ReplyKind kind, Kinds... kinds) {
 
 }  // namespace
 
-ParsedReply parse_reply(std::string_view input, Reply& out) {
+[[gnu::flatten]] ParsedReply parse_reply(std::string_view input, Reply& out) {
   const std::size_t newline = input.substr(0, max_line_size).find('\n');
   if (newline == std::string_view::npos) {
     return {input.size() >= max_line_size ? ReplyStatus::malformed : ReplyStatus::need_more};
@@ -126,16 +126,17 @@ bool can_answer(const Reply& reply, Command command) {
 }
 
 EchoedKey find_echoed_key(std::string_view line, std::string_view key) {
-  const std::size_t start = line.find(" k");
-  if (start == std::string_view::npos) return {};
-  std::string_view rest = line.substr(start);
-  std::string_view echoed = take_word(rest).substr(1);
+  const char* const start =
+std::adjacent_find(line.begin(), line.end(), [](char first, char second) { return second == 'k' && first == ' '; });
+if (start == line.end()) return {};
+std::string_view rest(start + 2, line.end());
+std::string_view echoed = take_word(rest);
   KeyStorage storage;
   if (rest.starts_with(" b")) {
     rest.remove_prefix(2);
     echoed = decode_base64_key(echoed, storage);
   }
-  return {line.substr(start, line.size() - start - rest.size()), echoed == key};
+  return {{start, rest.begin()}, echoed == key};
 }
 
 bool wins_recache(const Reply& reply) {

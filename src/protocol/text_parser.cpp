@@ -55,59 +55,49 @@ Parsed TextParser::next_command(std::string_view input, const Limits& limits, Re
   const std::size_t line_size = newline + 1;
   if (line.ends_with('\r')) line.remove_suffix(1);
 
-  CommandLine command = parse_command_line(line, storage);
-  if (is_retrieval(command.request.traits.command)) {
-    return start_retrieval(input.substr(0, line_size), command.request, out);
-  }
-  if (command.block_size > 0 && command.request.traits.command != Command::answer) {
-    if (command.block_size - crlf.size() > limits.value_size)
-      return refuse_value(line_size, command, storage, out);
-    return finish_store(input, line_size, command, out);
+  CommandLine command = parse_command_line(line, storage, out);
+  if (is_retrieval(out.traits.command)) return start_retrieval(input.substr(0, line_size), out);
+  if (command.block_size > 0 && out.traits.command != Command::answer) {
+    const bool fits = command.block_size - crlf.size() <= limits.value_size;
+return fits ? finish_store(input, line_size, command) : refuse_value(line_size, command, storage);
   }
   to_skip_ = command.block_size;
-  out = command.request;
   return {.complete = true, .consumed = line_size};
 }
 
-Parsed TextParser::start_retrieval(std::string_view line, const Request& retrieval, Request& out) {
-  const auto before_keys = static_cast<std::size_t>(retrieval.key.data() - line.data());
-  retrieval_ = retrieval.traits;
-  keys_left_ = retrieval.key.size();
+Parsed TextParser::start_retrieval(std::string_view line, Request& out) {
+  const auto before_keys = static_cast<std::size_t>(out.key.data() - line.data());
+  retrieval_ = out.traits;
+  keys_left_ = out.key.size();
   line_tail_ = line.size() - before_keys - keys_left_;
-  return {.complete = true, .consumed = before_keys + next_key(retrieval.key, out).consumed};
+  return {.complete = true, .consumed = before_keys + next_key(out.key, out).consumed};
 }
 
 // A backend holds back earlier replies while it waits for data, so only whole values go out.
-Parsed TextParser::finish_store(std::string_view input, std::size_t line_size, CommandLine& command,
-                                Request& out) {
+Parsed TextParser::finish_store(std::string_view input, std::size_t line_size, CommandLine& command) {
   old_value_erased_ = false;  // A reload can raise the limit between the two steps of a refusal.
   const std::size_t size = line_size + command.block_size;
   if (input.size() < size) return {.expected = size};
   command.request.data = input.substr(line_size, command.block_size);
   if (!command.request.data.ends_with(crlf)) command.answer("CLIENT_ERROR bad data chunk\r\n");
-  out = command.request;
   return {.complete = true, .consumed = size};
 }
 
 // Two requests come of a value that was meant to replace another: a silent delete, and then the error.
-Parsed TextParser::refuse_value(std::size_t line_size, CommandLine& command, RequestStorage& storage,
-                                Request& out) {
+Parsed TextParser::refuse_value(std::size_t line_size, CommandLine& command, RequestStorage& storage) {
   if (command.overwrites && !old_value_erased_) {
     old_value_erased_ = true;
     const bool meta = command.request.traits.command == Command::meta_set;
     storage.line.start(meta ? "md" : "delete");
     storage.line.add(command.written_key);
     if (!meta || command.base64) storage.line.add(meta ? "b" : "0");
-    out = {{.command = meta ? Command::meta_delete : Command::erase, .silence = Silence::noreply},
-           command.request.key,
-           storage.line.finish(),
-           {}};
+    command.request.traits = {.command = meta ? Command::meta_delete : Command::erase, .silence = Silence::noreply};
+command.request.line = storage.line.finish();
     return {.complete = true};
   }
   old_value_erased_ = false;
   to_skip_ = command.block_size;
   command.answer("SERVER_ERROR object too large for cache\r\n");
-  out = command.request;
   return {.complete = true, .consumed = line_size};
 }
 

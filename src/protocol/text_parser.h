@@ -36,9 +36,9 @@ class TextParser {
  private:
   Parsed next_key(std::string_view input, Request& out);
   Parsed next_command(std::string_view input, const Limits& limits, RequestStorage& storage, Request& out);
-  Parsed start_retrieval(std::string_view line, const Request& retrieval, Request& out);
-  Parsed finish_store(std::string_view input, std::size_t line_size, CommandLine& command, Request& out);
-  Parsed refuse_value(std::size_t line_size, CommandLine& command, RequestStorage& storage, Request& out);
+  Parsed start_retrieval(std::string_view line, Request& out);
+  Parsed finish_store(std::string_view input, std::size_t line_size, CommandLine& command);
+  Parsed refuse_value(std::size_t line_size, CommandLine& command, RequestStorage& storage);
 
   RequestTraits retrieval_;        // Of the multi-get under way.
   std::size_t keys_left_ = 0;      // Bytes up to the end of its last key.

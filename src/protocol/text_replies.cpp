@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "protocol/fields.h"
+#include "base/text.h"
 
 namespace mcring {
 namespace {
@@ -11,16 +11,14 @@ namespace {
 Bytes meta_miss(const RequestTraits& traits, std::string_view line) {
   line.remove_suffix(crlf.size());
   take_word(line);
-  const Fields fields(line);
-  bool base64 = false;
-  for (std::size_t index = 1; index < fields.size(); ++index)
-    base64 = base64 || fields[index].starts_with('b');
+  const std::string_view key = take_word(line);
+  const bool base64 = line.find(" b") != std::string_view::npos;
 
   std::string reply = "EN";
-  for (std::size_t index = 1; index < fields.size(); ++index) {
-    if (fields[index].starts_with('O')) reply.append(" ").append(fields[index]);
-    if (fields[index].starts_with('k') && traits.key_echo == KeyEcho::asked) {
-      reply.append(" k").append(fields[0]).append(base64 ? " b" : "");
+  for (std::string_view flag = take_word(line); !flag.empty(); flag = take_word(line)) {
+    if (flag.starts_with('O')) reply.append(" ").append(flag);
+    if (flag.starts_with('k') && traits.key_echo == KeyEcho::asked) {
+      reply.append(" k").append(key).append(base64 ? " b" : "");
     }
   }
   return Bytes::copy(reply.append(crlf));

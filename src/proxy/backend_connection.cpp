@@ -18,6 +18,7 @@ constexpr Duration first_backoff = 25ms;
 constexpr Duration longest_backoff = 1s;
 constexpr Duration dormant_time = 1s;  // Until a closed connection is opened again unasked.
 constexpr Duration warning_interval = 10s;
+constexpr Duration near_round_trip = 200us;
 // A name lookup and a TCP handshake can take far longer than a request should.
 constexpr Duration min_connect_time = 3s;
 
@@ -39,7 +40,7 @@ void BackendConnection::serve(const std::string& name, std::shared_ptr<Health> h
   if (state_ == State::dormant) connect(State::connecting);
   if (state_ == State::ready && returns) health_->update({Health::State::up, {}});
   // Keys may hash differently from now on, and the batch compares hashes.
-  static_cast<void>(pipeline_.release());
+  pipeline_.close_retrievals();
 }
 
 void BackendConnection::retire() {
@@ -59,16 +60,22 @@ Admission BackendConnection::enqueue(Exchange& exchange, Payload payload, TimePo
 
 void BackendConnection::flush() {
   if (state_ != State::ready) return;
-  if (const ErrorCode error = write(pipeline_.release())) lose(error.message());
+  // Holding a batch back can add one round trip, so a distant backend gets each at once.
+if (!near_ || pipeline_.batch_is_due()) send();
+}
+
+void BackendConnection::send() {
+if (!near_ && !pipeline_.awaits_replies()) round_trip_began_ = Clock::now();
+if (const ErrorCode error = write(pipeline_.release())) lose(error.message());
 }
 
 void BackendConnection::on_input() {
   if (state_ != State::ready) return check_greeting();
-  if (!pipeline_.receive(input())) {
-    return lose("a reply did not fit its request");
-  }
+  if (!near_) near_ = Clock::now() - round_trip_began_ < near_round_trip;
+if (!pipeline_.receive(input())) return lose("a reply did not fit its request");
   if (finished()) return disconnect();
-  await_input();
+if (pipeline_.has_batch()) loop_.flushes.add_backend(*this);
+ await_input();
 }
 
 void BackendConnection::on_input_end(ErrorCode error) {
@@ -117,6 +124,7 @@ void BackendConnection::check_greeting() {
   }
   input().consume(reply.bytes.size());
   backoff_ = {};
+near_ = false;
   enter(State::ready, never);
   if (health_->update({Health::State::up, {}}) == Health::State::down)
     log::info("backend " + label_ + " is up");

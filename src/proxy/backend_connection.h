@@ -48,11 +48,12 @@ class BackendConnection final : public Stream, private Flushable, private Timed 
   void on_deadline() override;
   void on_input() override;
   void on_input_end(ErrorCode error) override;
-  void on_writable() override { loop_.flushes.add_backend(*this); }
+  void on_writable() override { send(); }
 
   void connect(State state);
   void on_connected(ErrorCode error, Socket socket);
   void check_greeting();
+void send();
   void lose(const std::string& reason);
   void fail(const std::string& reason);
   void enter(State state, TimePoint until);
@@ -67,7 +68,9 @@ class BackendConnection final : public Stream, private Flushable, private Timed 
   Duration backoff_{};
   TimePoint state_ends_ = never;
   TimePoint next_warning_;
-  State state_ = State::dormant;
+  TimePoint round_trip_began_;
+State state_ = State::dormant;
+bool near_ = false;  // It has shown a short round trip.
   bool retired_ = false;
 };
 

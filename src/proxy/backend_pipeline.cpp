@@ -38,7 +38,7 @@ TimePoint BackendPipeline::deadline() const {
   return batch_.size() > 0 ? batch_deadline_ : never;
 }
 
-bool BackendPipeline::receive(InputBuffer& input) {
+[[gnu::flatten]] bool BackendPipeline::receive(InputBuffer& input) {
   Reply reply;
   while (!input.empty()) {
     const ParsedReply parsed = parse_reply(input.view(), reply);

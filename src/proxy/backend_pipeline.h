@@ -28,17 +28,26 @@ struct Payload {
 
 class BackendPipeline {
  public:
-  static constexpr std::size_t congested_bytes = 8 * mib;
+  static constexpr std::size_t full_batch = 256;
+static constexpr std::size_t congested_bytes = 8 * mib;
   static constexpr std::size_t congested_exchanges = 32 * kib;
   static constexpr std::size_t max_bytes = 256 * mib;
   static constexpr std::size_t max_exchanges = 256 * kib;
 
-  BackendPipeline() = default;
+  
+
+BackendPipeline() = default;
   BackendPipeline(const BackendPipeline&) = delete;
   BackendPipeline& operator=(const BackendPipeline&) = delete;
   ~BackendPipeline() { fail_all(); }
 
   [[nodiscard]] Admission enqueue(Exchange& exchange, Payload payload, TimePoint deadline);
+
+  // Whether the batch should go now. It may grow while the backend works on the one before, so
+  // system calls get fewer under load and an idle connection adds no delay.
+  [[nodiscard]] bool batch_is_due() const {
+    return awaiting_.empty() || batch_.size() >= full_batch || output_.size() >= full_write;
+  }
 
   // Ends the current batch and returns everything that is still to be written.
   [[nodiscard]] OutputQueue& release();
@@ -48,7 +57,12 @@ class BackendPipeline {
 
   void fail_all();
 
-  [[nodiscard]] bool idle() const { return awaiting_.empty() && batch_.size() == 0; }
+// No later request will pass those queued so far.
+void close_retrievals() { batch_.close_retrievals(); }
+
+  [[nodiscard]] bool awaits_replies() const { return !awaiting_.empty(); }
+[[nodiscard]] bool has_batch() const { return batch_.size() > 0; }
+[[nodiscard]] bool idle() const { return awaiting_.empty() && batch_.size() == 0; }
   [[nodiscard]] TimePoint deadline() const;
 
  private:

@@ -19,7 +19,7 @@ bool is_overtaken(const Exchange& read) {
 
 }  // namespace
 
-void ClientPipeline::dispatch(InputBuffer& input, TimePoint now) {
+[[gnu::flatten]] void ClientPipeline::dispatch(InputBuffer& input, TimePoint now) {
   const PoolConfig& config = backends_.topology().config();
   const TimePoint deadline = now + config.timeout;
   starved_ = false;
@@ -37,6 +37,7 @@ void ClientPipeline::dispatch(InputBuffer& input, TimePoint now) {
       starved_ = true;
     }
   }
+  if (starved_ && !queue_.empty()) queue_.back()->ends_burst = true;
 }
 
 void ClientPipeline::start(const Request& request, const InputBuffer& input, TimePoint deadline) {
@@ -70,7 +71,7 @@ void ClientPipeline::send(NodeId node, Exchange& exchange, Payload payload, Time
   if (admission == Admission::refused) on_failure(exchange);
 }
 
-void ClientPipeline::on_reply(Exchange& exchange, const Reply& reply, const InputBuffer& source) {
+[[gnu::flatten]] void ClientPipeline::on_reply(Exchange& exchange, const Reply& reply, const InputBuffer& source) {
   leave_backend(exchange, reply.bytes.size());
   if (is_silenced(exchange.traits, reply.kind)) return finish(exchange, {});
   if (!should_shed(exchange, reply)) return finish(exchange, source.keep(reply.bytes));
@@ -122,10 +123,12 @@ void ClientPipeline::resend_shed(TimePoint deadline) {
   }
 }
 
-OutputQueue& ClientPipeline::collect() {
+[[gnu::flatten]] OutputQueue& ClientPipeline::collect() {
+if (output_.empty()) burst_ended_ = false;
   while (!queue_.empty() && queue_.front()->state == Exchange::State::done) {
     Exchange& exchange = queue_.pop();
     held_bytes_ -= exchange.reply.view.size();
+burst_ended_ = burst_ended_ || exchange.ends_burst;
     if (is_broadcast(exchange.traits.command)) {
       collect_broadcast(exchange);
     } else {

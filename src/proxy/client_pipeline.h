@@ -32,7 +32,11 @@ class ClientPipeline final : private Requester {
   // Moves the replies that are next in order to the output, and returns that.
   [[nodiscard]] OutputQueue& collect();
 
-  // Drops all replies, now and to come. Requests already sent on still take effect.
+  // Whether the output should go now. Requests that came in one write are answered in one, as by memcached.
+[[nodiscard]] bool output_is_due() const {
+return burst_ended_ || queue_.empty() || output_.size() >= full_write; }
+
+// Drops all replies, now and to come. Requests already sent on still take effect.
   void abandon();
 
   [[nodiscard]] bool wants_input() const { return starved_; }
@@ -67,6 +71,7 @@ class ClientPipeline final : private Requester {
   unsigned lane_;
   bool starved_ = true;
   bool quit_ = false;
+bool burst_ended_ = false;  // The output holds the last reply of a burst.
 };
 
 }  // namespace mcring

@@ -5,6 +5,12 @@
 #include "base/log.h"
 
 namespace mcring {
+namespace {
+
+// How long a finished reply waits for those of its burst, should another backend be slow.
+constexpr auto longest_hold = std::chrono::milliseconds(10);
+
+}  // namespace
 
 ClientSession::ClientSession(Loop& loop, SessionHost& host, Backends& backends, unsigned lane)
     : Stream(loop.io), loop_(loop), host_(host), pipeline_(backends, lane, [this] { wake(); }) {}
@@ -29,7 +35,7 @@ void ClientSession::on_input_end(ErrorCode error) {
 
 void ClientSession::flush() {
   if (!is_open()) return;
-  if (write(pipeline_.collect())) return hang_up();
+  if (write_replies()) return hang_up();
   if (pipeline_.overflowed()) {
     log::warning("closed a client that left too many replies unread");
     return hang_up();
@@ -39,6 +45,25 @@ void ClientSession::flush() {
     input().shrink();
   }
   if (has_ended()) hang_up();
+}
+
+ErrorCode ClientSession::write_replies() {
+OutputQueue& output = pipeline_.collect();
+if (std::exchange(must_write_, false) || pipeline_.output_is_due()) {
+write_by_ = never;
+return write(output);
+}
+if (write_by_ == never && !output.empty()) {
+write_by_ = Clock::now() + longest_hold;
+loop_.deadlines.watch(*this, write_by_);
+}
+return {};
+}
+
+void ClientSession::on_deadline() {
+write_by_ = never;
+must_write_ = true;
+wake();
 }
 
 void ClientSession::dispatch() {

@@ -23,7 +23,7 @@ class SessionHost {
   ~SessionHost() = default;
 };
 
-class ClientSession final : public Stream, public boost::intrusive::list_base_hook<>, private Flushable {
+class ClientSession final : public Stream, public boost::intrusive::list_base_hook<>, private Flushable, private Timed {
  public:
   ClientSession(Loop& loop, SessionHost& host, Backends& backends, unsigned lane);
 
@@ -36,18 +36,23 @@ class ClientSession final : public Stream, public boost::intrusive::list_base_ho
 
  private:
   void flush() override;
-  void on_input() override;
+  [[nodiscard]] TimePoint deadline() const override { return write_by_; }
+void on_deadline() override;
+void on_input() override;
   void on_input_end(ErrorCode error) override;
-  void on_writable() override { wake(); }
+  void on_writable() override { on_deadline(); }
 
-  void dispatch();
+  [[nodiscard]] ErrorCode write_replies();
+void dispatch();
   [[nodiscard]] bool has_ended();
 
   Loop& loop_;
   SessionHost& host_;
   ClientPipeline pipeline_;
   boost::intrusive_ptr<ClientSession> self_;
-  bool input_ended_ = false;
+  TimePoint write_by_ = never;  // Set while replies are held back.
+bool must_write_ = false;
+bool input_ended_ = false;
 };
 
 }  // namespace mcring

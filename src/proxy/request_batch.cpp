@@ -37,10 +37,14 @@ void RequestBatch::add(Exchange& exchange) {
   ++size_;
 }
 
-void RequestBatch::release(BackendQueue& awaiting) {
+void RequestBatch::close_retrievals() {
   for (Retrieval& retrieval : retrievals_) {
     if (!retrieval.exchanges.empty()) write(retrieval);
   }
+}
+
+void RequestBatch::release(BackendQueue& awaiting) {
+close_retrievals();
   awaiting.splice(written_);
   size_ = 0;
 }

@@ -20,7 +20,9 @@ class RequestBatch {
   // For a request with data, that must be appended to the output next.
   void add(Exchange& exchange);
 
-  // Completes the output, and moves the exchanges to `awaiting` in the order of their replies.
+  void close_retrievals();
+
+// Completes the output, and moves the exchanges to `awaiting` in the order of their replies.
   void release(BackendQueue& awaiting);
 
   [[nodiscard]] std::size_t size() const { return size_; }

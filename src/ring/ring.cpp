@@ -30,13 +30,13 @@ Ring::Ring(std::span<const Member> members)
     : node_count_(members.size()),
       node_bits_(bits_for(members.size() - 1)),
       bucket_shift_(position_bits -
-                    std::max(node_bits_, std::min(bits_for(total_points(members)), max_bucket_bits))),
+                    std::max(node_bits_, std::clamp(bits_for(total_points(members) / 6), 1U, max_bucket_bits))),
       bucket_starts_((std::size_t{1} << (position_bits - bucket_shift_)) + 1),
-      points_(total_points(members) + 1) {
+      points_(total_points(members) + stride) {
   assert(point_count() >= 1 && point_count() <= max_ring_points);
   fill_buckets(members);
   sort_buckets(members);
-  points_.back() = points_.front();
+  std::fill(points_.end() - stride, points_.end(), points_.front());
 }
 
 // A counting sort that hashes twice, so that building takes little more memory than the ring.

@@ -30,20 +30,30 @@ class Ring {
   [[nodiscard]] NodeId owner(Position position) const {
     const std::size_t bucket = position >> bucket_shift_;
     const std::uint32_t target = position << node_bits_;
-    const std::uint32_t end = bucket_starts_[bucket + 1];
-    std::uint32_t index = bucket_starts_[bucket];
-    while (index < end && points_[index] < target) ++index;
-    return node_of(points_[index]);
+    const std::uint32_t* point = &points_[bucket_starts_[bucket]];
+    const std::uint32_t* const end = &points_[bucket_starts_[bucket + 1]];
+    // Counting a whole stride takes a few vector instructions, and no branch that is hard to predict.
+    for (std::int32_t below = stride; below == stride; point += below) {
+      const auto left = static_cast<std::int32_t>(end - point);
+      below = 0;
+#pragma GCC unroll 1
+      for (std::int32_t index = 0; index < stride; ++index) {
+        below += static_cast<std::int32_t>(index < left) & static_cast<std::int32_t>(point[index] < target);
+      }
+    }
+    return node_of(*point);
   }
 
   // The fraction of all positions that each node owns.
   [[nodiscard]] std::vector<double> shares() const;
 
-  [[nodiscard]] std::size_t point_count() const { return points_.size() - 1; }
+  [[nodiscard]] std::size_t point_count() const { return points_.size() - stride; }
   [[nodiscard]] std::size_t memory_bytes() const;
 
  private:
-  [[nodiscard]] NodeId node_of(std::uint32_t point) const { return point & ((1U << node_bits_) - 1); }
+static constexpr std::int32_t stride = 8;
+
+[[nodiscard]] NodeId node_of(std::uint32_t point) const { return point & ((1U << node_bits_) - 1); }
   void fill_buckets(std::span<const Member> members);
   void sort_buckets(std::span<const Member> members);
 
@@ -51,7 +61,7 @@ class Ring {
   unsigned node_bits_;
   unsigned bucket_shift_;
   std::vector<std::uint32_t> bucket_starts_;  // One more than there are buckets.
-  std::vector<std::uint32_t> points_;         // The first is repeated at the end, to wrap around.
+  std::vector<std::uint32_t> points_;         // The first is repeated for a stride at the end, to wrap around.
 };
 
 }  // namespace mcring
