@@ -20,7 +20,7 @@ void OutputQueue::consume(std::size_t count) {
 void OutputQueue::add_block(std::size_t needed) {
   // Often only a line lies between two large values.
   const bool after_large_piece = !pieces_.empty() && cursor_ == nullptr;
-const std::size_t usual = Block::capacity_within(after_large_piece ? 512 : 16 * kib);
+  const std::size_t usual = Block::capacity_within(after_large_piece ? 512 : 16 * kib);
   BlockPtr block = Block::create(std::max(needed, usual));
   cursor_ = block->data();
   room_ = block->capacity();

@@ -39,11 +39,11 @@ class Recycler {
     Idle* const memory = list;
     ASAN_UNPOISON_MEMORY_REGION(memory, usable_size(size));
     list = memory->next;
-// Idle memory has often left the CPU's cache, and requests come in runs.
-if (list != nullptr) {
-__builtin_prefetch(list, 1);
-__builtin_prefetch(reinterpret_cast<char*>(list) + 64, 1);
-}
+    // Idle memory has often left the CPU's cache, and requests come in runs.
+    if (list != nullptr) {
+      __builtin_prefetch(list, 1);
+      __builtin_prefetch(reinterpret_cast<char*>(list) + 64, 1);
+    }
     idle_bytes_ -= usable_size(size);
     return memory;
   }

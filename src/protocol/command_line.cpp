@@ -208,9 +208,10 @@ constexpr std::array<Verb, 25> verbs{{
 
 }  // namespace
 
-[[gnu::flatten]] CommandLine parse_command_line(std::string_view line, RequestStorage& storage, Request& out) {
-out = {};
-CommandLine parsed{out};
+[[gnu::flatten]] CommandLine parse_command_line(std::string_view line, RequestStorage& storage,
+                                                Request& out) {
+  out = {};
+  CommandLine parsed{out};
   std::string_view arguments = line;
   const std::string_view name = take_word(arguments);
   const auto* const verb = std::ranges::find(verbs, name, &Verb::name);

@@ -22,7 +22,7 @@ struct RequestStorage {
 };
 
 struct CommandLine {
-  Request& request;             // For a retrieval, `key` holds all the keys and no outer space.
+  Request& request;            // For a retrieval, `key` holds all the keys and no outer space.
   std::size_t block_size = 0;  // The data that follows, with its CRLF. Set for a refused line too.
   bool overwrites = false;     // memcached drops the old value if it refuses the new one as too large.
   std::string_view written_key;

@@ -23,7 +23,7 @@ class LineBuilder {
     size_ += text.size();
   }
 
-void add(std::string_view word) {
+  void add(std::string_view word) {
     append(" ");
     append(word);
   }
@@ -40,7 +40,6 @@ void add(std::string_view word) {
   }
 
  private:
-
   std::array<char, max_backend_line> text_;
   std::size_t size_ = 0;
 };

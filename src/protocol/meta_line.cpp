@@ -14,7 +14,9 @@ struct Flags {
   std::string_view quiet;  // The flag `q`, where it stands.
   std::string_view complaint;
 
-  static constexpr std::uint64_t bit(char letter) { return std::uint64_t{1} << static_cast<unsigned>(letter - 'A'); }
+  static constexpr std::uint64_t bit(char letter) {
+    return std::uint64_t{1} << static_cast<unsigned>(letter - 'A');
+  }
   [[nodiscard]] bool has(char letter) const { return (letters & bit(letter)) != 0; }
 };
 
@@ -82,8 +84,8 @@ std::string_view add_flags(std::string_view text, LineBuilder& line, CommandLine
 
 }  // namespace
 
-[[gnu::flatten]] void parse_meta_line(Command command, std::string_view verb, std::string_view arguments, RequestStorage& storage,
-                     CommandLine& parsed) {
+[[gnu::flatten]] void parse_meta_line(Command command, std::string_view verb, std::string_view arguments,
+                                      RequestStorage& storage, CommandLine& parsed) {
   Request& request = parsed.request;
   request.traits.command = command;
   const std::string_view key = parsed.written_key = take_word(arguments);
@@ -102,7 +104,8 @@ std::string_view add_flags(std::string_view text, LineBuilder& line, CommandLine
   if (command == Command::meta_debug) {
     parsed.base64 = take_word(arguments) == "b";
     if (parsed.base64) storage.line.add("b");
-  } else if (const std::string_view complaint = add_flags(arguments, storage.line, parsed); !complaint.empty()) {
+  } else if (const std::string_view complaint = add_flags(arguments, storage.line, parsed);
+             !complaint.empty()) {
     return parsed.answer(complaint);
   }
 

@@ -126,11 +126,11 @@ bool can_answer(const Reply& reply, Command command) {
 }
 
 EchoedKey find_echoed_key(std::string_view line, std::string_view key) {
-  const char* const start =
-std::adjacent_find(line.begin(), line.end(), [](char first, char second) { return second == 'k' && first == ' '; });
-if (start == line.end()) return {};
-std::string_view rest(start + 2, line.end());
-std::string_view echoed = take_word(rest);
+  const char* const start = std::adjacent_find(
+      line.begin(), line.end(), [](char first, char second) { return second == 'k' && first == ' '; });
+  if (start == line.end()) return {};
+  std::string_view rest(start + 2, line.end());
+  std::string_view echoed = take_word(rest);
   KeyStorage storage;
   if (rest.starts_with(" b")) {
     rest.remove_prefix(2);

@@ -59,7 +59,7 @@ Parsed TextParser::next_command(std::string_view input, const Limits& limits, Re
   if (is_retrieval(out.traits.command)) return start_retrieval(input.substr(0, line_size), out);
   if (command.block_size > 0 && out.traits.command != Command::answer) {
     const bool fits = command.block_size - crlf.size() <= limits.value_size;
-return fits ? finish_store(input, line_size, command) : refuse_value(line_size, command, storage);
+    return fits ? finish_store(input, line_size, command) : refuse_value(line_size, command, storage);
   }
   to_skip_ = command.block_size;
   return {.complete = true, .consumed = line_size};
@@ -91,8 +91,9 @@ Parsed TextParser::refuse_value(std::size_t line_size, CommandLine& command, Req
     storage.line.start(meta ? "md" : "delete");
     storage.line.add(command.written_key);
     if (!meta || command.base64) storage.line.add(meta ? "b" : "0");
-    command.request.traits = {.command = meta ? Command::meta_delete : Command::erase, .silence = Silence::noreply};
-command.request.line = storage.line.finish();
+    command.request.traits = {.command = meta ? Command::meta_delete : Command::erase,
+                              .silence = Silence::noreply};
+    command.request.line = storage.line.finish();
     return {.complete = true};
   }
   old_value_erased_ = false;

@@ -61,21 +61,21 @@ Admission BackendConnection::enqueue(Exchange& exchange, Payload payload, TimePo
 void BackendConnection::flush() {
   if (state_ != State::ready) return;
   // Holding a batch back can add one round trip, so a distant backend gets each at once.
-if (!near_ || pipeline_.batch_is_due()) send();
+  if (!near_ || pipeline_.batch_is_due()) send();
 }
 
 void BackendConnection::send() {
-if (!near_ && !pipeline_.awaits_replies()) round_trip_began_ = Clock::now();
-if (const ErrorCode error = write(pipeline_.release())) lose(error.message());
+  if (!near_ && !pipeline_.awaits_replies()) round_trip_began_ = Clock::now();
+  if (const ErrorCode error = write(pipeline_.release())) lose(error.message());
 }
 
 void BackendConnection::on_input() {
   if (state_ != State::ready) return check_greeting();
   if (!near_) near_ = Clock::now() - round_trip_began_ < near_round_trip;
-if (!pipeline_.receive(input())) return lose("a reply did not fit its request");
+  if (!pipeline_.receive(input())) return lose("a reply did not fit its request");
   if (finished()) return disconnect();
-if (pipeline_.has_batch()) loop_.flushes.add_backend(*this);
- await_input();
+  if (pipeline_.has_batch()) loop_.flushes.add_backend(*this);
+  await_input();
 }
 
 void BackendConnection::on_input_end(ErrorCode error) {
@@ -124,7 +124,7 @@ void BackendConnection::check_greeting() {
   }
   input().consume(reply.bytes.size());
   backoff_ = {};
-near_ = false;
+  near_ = false;
   enter(State::ready, never);
   if (health_->update({Health::State::up, {}}) == Health::State::down)
     log::info("backend " + label_ + " is up");

@@ -53,7 +53,7 @@ class BackendConnection final : public Stream, private Flushable, private Timed 
   void connect(State state);
   void on_connected(ErrorCode error, Socket socket);
   void check_greeting();
-void send();
+  void send();
   void lose(const std::string& reason);
   void fail(const std::string& reason);
   void enter(State state, TimePoint until);
@@ -69,8 +69,8 @@ void send();
   TimePoint state_ends_ = never;
   TimePoint next_warning_;
   TimePoint round_trip_began_;
-State state_ = State::dormant;
-bool near_ = false;  // It has shown a short round trip.
+  State state_ = State::dormant;
+  bool near_ = false;  // It has shown a short round trip.
   bool retired_ = false;
 };
 

@@ -29,14 +29,12 @@ struct Payload {
 class BackendPipeline {
  public:
   static constexpr std::size_t full_batch = 256;
-static constexpr std::size_t congested_bytes = 8 * mib;
+  static constexpr std::size_t congested_bytes = 8 * mib;
   static constexpr std::size_t congested_exchanges = 32 * kib;
   static constexpr std::size_t max_bytes = 256 * mib;
   static constexpr std::size_t max_exchanges = 256 * kib;
 
-  
-
-BackendPipeline() = default;
+  BackendPipeline() = default;
   BackendPipeline(const BackendPipeline&) = delete;
   BackendPipeline& operator=(const BackendPipeline&) = delete;
   ~BackendPipeline() { fail_all(); }
@@ -57,12 +55,12 @@ BackendPipeline() = default;
 
   void fail_all();
 
-// No later request will pass those queued so far.
-void close_retrievals() { batch_.close_retrievals(); }
+  // No later request will pass those queued so far.
+  void close_retrievals() { batch_.close_retrievals(); }
 
   [[nodiscard]] bool awaits_replies() const { return !awaiting_.empty(); }
-[[nodiscard]] bool has_batch() const { return batch_.size() > 0; }
-[[nodiscard]] bool idle() const { return awaiting_.empty() && batch_.size() == 0; }
+  [[nodiscard]] bool has_batch() const { return batch_.size() > 0; }
+  [[nodiscard]] bool idle() const { return awaiting_.empty() && batch_.size() == 0; }
   [[nodiscard]] TimePoint deadline() const;
 
  private:

@@ -71,7 +71,8 @@ void ClientPipeline::send(NodeId node, Exchange& exchange, Payload payload, Time
   if (admission == Admission::refused) on_failure(exchange);
 }
 
-[[gnu::flatten]] void ClientPipeline::on_reply(Exchange& exchange, const Reply& reply, const InputBuffer& source) {
+[[gnu::flatten]] void ClientPipeline::on_reply(Exchange& exchange, const Reply& reply,
+                                               const InputBuffer& source) {
   leave_backend(exchange, reply.bytes.size());
   if (is_silenced(exchange.traits, reply.kind)) return finish(exchange, {});
   if (!should_shed(exchange, reply)) return finish(exchange, source.keep(reply.bytes));
@@ -124,11 +125,11 @@ void ClientPipeline::resend_shed(TimePoint deadline) {
 }
 
 [[gnu::flatten]] OutputQueue& ClientPipeline::collect() {
-if (output_.empty()) burst_ended_ = false;
+  if (output_.empty()) burst_ended_ = false;
   while (!queue_.empty() && queue_.front()->state == Exchange::State::done) {
     Exchange& exchange = queue_.pop();
     held_bytes_ -= exchange.reply.view.size();
-burst_ended_ = burst_ended_ || exchange.ends_burst;
+    burst_ended_ = burst_ended_ || exchange.ends_burst;
     if (is_broadcast(exchange.traits.command)) {
       collect_broadcast(exchange);
     } else {

@@ -33,12 +33,14 @@ class ClientPipeline final : private Requester {
   [[nodiscard]] OutputQueue& collect();
 
   // Whether the output should go now. Requests that came in one write are answered in one, as by memcached.
-[[nodiscard]] bool output_is_due() const {
-return burst_ended_ || queue_.empty() || output_.size() >= full_write; }
+  [[nodiscard]] bool output_is_due() const {
+    return burst_ended_ || queue_.empty() || output_.size() >= full_write;
+  }
 
-// Drops all replies, now and to come. Requests already sent on still take effect.
+  // Drops all replies, now and to come. Requests already sent on still take effect.
   void abandon();
 
+  [[nodiscard]] std::size_t unanswered() const { return queue_.size(); }
   [[nodiscard]] bool wants_input() const { return starved_; }
   [[nodiscard]] bool has_shed() const { return shed_count_ > 0; }
   [[nodiscard]] bool has_quit() const { return quit_; }
@@ -71,7 +73,7 @@ return burst_ended_ || queue_.empty() || output_.size() >= full_write; }
   unsigned lane_;
   bool starved_ = true;
   bool quit_ = false;
-bool burst_ended_ = false;  // The output holds the last reply of a burst.
+  bool burst_ended_ = false;  // The output holds the last reply of a burst.
 };
 
 }  // namespace mcring

@@ -1,5 +1,6 @@
 #include "proxy/client_session.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/log.h"
@@ -44,31 +45,39 @@ void ClientSession::flush() {
     dispatch();
     input().shrink();
   }
+  report_load();
   if (has_ended()) hang_up();
 }
 
 ErrorCode ClientSession::write_replies() {
-OutputQueue& output = pipeline_.collect();
-if (std::exchange(must_write_, false) || pipeline_.output_is_due()) {
-write_by_ = never;
-return write(output);
-}
-if (write_by_ == never && !output.empty()) {
-write_by_ = Clock::now() + longest_hold;
-loop_.deadlines.watch(*this, write_by_);
-}
-return {};
+  OutputQueue& output = pipeline_.collect();
+  if (std::exchange(must_write_, false) || pipeline_.output_is_due()) {
+    write_by_ = never;
+    return write(output);
+  }
+  if (write_by_ == never && !output.empty()) {
+    write_by_ = Clock::now() + longest_hold;
+    loop_.deadlines.watch(*this, write_by_);
+  }
+  return {};
 }
 
 void ClientSession::on_deadline() {
-write_by_ = never;
-must_write_ = true;
-wake();
+  write_by_ = never;
+  must_write_ = true;
+  wake();
 }
 
 void ClientSession::dispatch() {
   pipeline_.dispatch(input(), Clock::now());
+  report_load();
   if (pipeline_.wants_input() && !input_ended_) await_input();
+}
+
+void ClientSession::report_load() {
+  loop_.load -= load_;
+  load_ = static_cast<std::uint8_t>(std::min(pipeline_.unanswered(), Loop::max_client_load));
+  loop_.load += load_;
 }
 
 bool ClientSession::has_ended() {
@@ -80,6 +89,7 @@ void ClientSession::hang_up() {
   const auto self = std::exchange(self_, nullptr);
   close();
   pipeline_.abandon();
+  report_load();
   host_.on_closed(*this);
 }
 

@@ -23,7 +23,10 @@ class SessionHost {
   ~SessionHost() = default;
 };
 
-class ClientSession final : public Stream, public boost::intrusive::list_base_hook<>, private Flushable, private Timed {
+class ClientSession final : public Stream,
+                            public boost::intrusive::list_base_hook<>,
+                            private Flushable,
+                            private Timed {
  public:
   ClientSession(Loop& loop, SessionHost& host, Backends& backends, unsigned lane);
 
@@ -37,13 +40,14 @@ class ClientSession final : public Stream, public boost::intrusive::list_base_ho
  private:
   void flush() override;
   [[nodiscard]] TimePoint deadline() const override { return write_by_; }
-void on_deadline() override;
-void on_input() override;
+  void on_deadline() override;
+  void on_input() override;
   void on_input_end(ErrorCode error) override;
   void on_writable() override { on_deadline(); }
 
   [[nodiscard]] ErrorCode write_replies();
-void dispatch();
+  void dispatch();
+  void report_load();
   [[nodiscard]] bool has_ended();
 
   Loop& loop_;
@@ -51,8 +55,9 @@ void dispatch();
   ClientPipeline pipeline_;
   boost::intrusive_ptr<ClientSession> self_;
   TimePoint write_by_ = never;  // Set while replies are held back.
-bool must_write_ = false;
-bool input_ended_ = false;
+  std::uint8_t load_ = 0;       // Its part of the load of the loop.
+  bool must_write_ = false;
+  bool input_ended_ = false;
 };
 
 }  // namespace mcring

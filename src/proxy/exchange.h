@@ -70,7 +70,7 @@ struct Exchange {
   Position position = 0;
   std::uint32_t size = 0;  // Of its data while sent; of the dropped reply while shed.
   State state = State::sent;
-bool ends_burst = false;  // The last of the requests that arrived together.
+  bool ends_burst = false;  // The last of the requests that arrived together.
 
   // The backend's part.
   bool ends_line = false;  // The last key of a merged retrieval, after which END follows.

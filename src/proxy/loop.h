@@ -1,6 +1,7 @@
-// What the connections of one worker thread share.
+// The event loop of one worker thread, and what its connections share.
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "net/asio.h"
@@ -10,11 +11,18 @@
 namespace mcring {
 
 struct Loop {
+  // One client counts for at most this much of `load`, so that it never makes a loop busy by itself.
+  static constexpr std::size_t max_client_load = 32;
+
+  // Runs until `io` is stopped.
+  void run();
+
   // Other threads only post to it, so its sockets need no locks.
   asio::io_context io{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO};
   FlushList flushes{io};
   DeadlineSweep deadlines{io};
   std::vector<Endpoint> own_endpoints;  // Where this proxy listens.
+  std::size_t load = 0;                 // Requests that clients are waiting for.
 };
 
 }  // namespace mcring

@@ -44,7 +44,7 @@ void RequestBatch::close_retrievals() {
 }
 
 void RequestBatch::release(BackendQueue& awaiting) {
-close_retrievals();
+  close_retrievals();
   awaiting.splice(written_);
   size_ = 0;
 }

@@ -22,7 +22,7 @@ class RequestBatch {
 
   void close_retrievals();
 
-// Completes the output, and moves the exchanges to `awaiting` in the order of their replies.
+  // Completes the output, and moves the exchanges to `awaiting` in the order of their replies.
   void release(BackendQueue& awaiting);
 
   [[nodiscard]] std::size_t size() const { return size_; }

@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include <boost/asio/dispatch.hpp>
-#include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
 #include <utility>
 
@@ -19,9 +18,8 @@ void Worker::start(std::shared_ptr<const Topology> topology, std::vector<Endpoin
   loop_.own_endpoints = std::move(own_endpoints);
   thread_ = std::thread([this, topology = std::move(topology)]() mutable {
     pthread_setname_np(pthread_self(), "mcring-worker");
-    const auto keep_running = asio::make_work_guard(loop_.io);
     pool_.install(std::move(topology));
-    loop_.io.run();
+    loop_.run();
   });
 }
 

@@ -29,8 +29,8 @@ std::size_t total_points(std::span<const Ring::Member> members) {
 Ring::Ring(std::span<const Member> members)
     : node_count_(members.size()),
       node_bits_(bits_for(members.size() - 1)),
-      bucket_shift_(position_bits -
-                    std::max(node_bits_, std::clamp(bits_for(total_points(members) / 6), 1U, max_bucket_bits))),
+      bucket_shift_(position_bits - std::max(node_bits_, std::clamp(bits_for(total_points(members) / 6), 1U,
+                                                                    max_bucket_bits))),
       bucket_starts_((std::size_t{1} << (position_bits - bucket_shift_)) + 1),
       points_(total_points(members) + stride) {
   assert(point_count() >= 1 && point_count() <= max_ring_points);

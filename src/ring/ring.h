@@ -47,13 +47,17 @@ class Ring {
   // The fraction of all positions that each node owns.
   [[nodiscard]] std::vector<double> shares() const;
 
-  [[nodiscard]] std::size_t point_count() const { return points_.size() - stride; }
+  [[nodiscard]] std::size_t point_count() const {
+    return points_.size() - stride;
+  }
   [[nodiscard]] std::size_t memory_bytes() const;
 
  private:
-static constexpr std::int32_t stride = 8;
+  static constexpr std::int32_t stride = 8;
 
-[[nodiscard]] NodeId node_of(std::uint32_t point) const { return point & ((1U << node_bits_) - 1); }
+  [[nodiscard]] NodeId node_of(std::uint32_t point) const {
+    return point & ((1U << node_bits_) - 1);
+  }
   void fill_buckets(std::span<const Member> members);
   void sort_buckets(std::span<const Member> members);
 
@@ -61,7 +65,7 @@ static constexpr std::int32_t stride = 8;
   unsigned node_bits_;
   unsigned bucket_shift_;
   std::vector<std::uint32_t> bucket_starts_;  // One more than there are buckets.
-  std::vector<std::uint32_t> points_;         // The first is repeated for a stride at the end, to wrap around.
+  std::vector<std::uint32_t> points_;  // The first is repeated for a stride at the end, to wrap around.
 };
 
 }  // namespace mcring
