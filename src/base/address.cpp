@@ -8,6 +8,7 @@
 #include <cctype>
 #include <optional>
 
+#include "base/printable.h"
 #include "base/text.h"
 
 namespace mcring {
@@ -65,14 +66,18 @@ std::string Address::to_string() const {
 }
 
 Result<Address> parse_address(std::string_view text, std::uint16_t default_port) {
+  // Slips of indentation or quoting make YAML fold several lines into one value, with spaces between.
+  if (text.find_first_of(" ,") != std::string_view::npos) {
+    return Error{
+        "it holds a space or comma; close any quote, and put several addresses in a list whose dashes line "
+        "up"};
+  }
+  if (text.starts_with('-')) return Error{"it starts with a dash; put a space after the dash of a list item"};
+  if (std::ranges::any_of(text, is_control)) return Error{"it holds a control character; remove that"};
   if (text.starts_with(unix_prefix)) return parse_unix_path(text.substr(unix_prefix.size()));
   if (text.starts_with('/'))
     return Error{"a socket path needs a prefix; write it as unix:" + std::string(text)};
   if (text.find("://") != std::string_view::npos) return Error{"it is a URL; write it as HOST:PORT"};
-  if (text.find_first_of(" ,") != std::string_view::npos) {
-    return Error{
-        "it holds a space or comma; write each address as HOST:PORT, in a list whose dashes line up"};
-  }
   const std::size_t colon = text.find(':', text.starts_with('[') ? text.find(']') : 0);
   if (colon == std::string_view::npos) return parse_host(text, default_port);
 

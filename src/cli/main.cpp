@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <exception>
 #include <iostream>
 
@@ -37,16 +38,25 @@ int run(int argc, char** argv) {
   add_serve_options(app, path, overrides);
 
   std::string inspected;
-  std::vector<std::string> keys;
   CLI::App* const checking = app.add_subcommand("check", "Validate a file and print each backend's share");
   checking->add_option("file,-c,--config", inspected, "The YAML file")->type_name("FILE");
   CLI::App* const locating = app.add_subcommand("locate", "Print the backend of each key");
   locating->add_option("-c,--config", inspected, "The YAML file")->type_name("FILE");
-  locating->add_option("keys", keys, "Read from standard input, one per line, if none is given")
-      ->type_name("KEY");
+  // As an option, the keys would be taken for lists wherever they stand in brackets.
+  locating->allow_extras()->footer(
+      "Keys follow as arguments, after -- if they start with a dash, or else as lines on standard input.");
 
+  char** const end = argv + argc;
+  char** const separator = std::find(argv, end, std::string_view("--"));
+  std::vector<std::string> keys;
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(separator - argv), argv);
+    keys = locating->remaining();
+    for (const std::string& key : keys) {
+      if (key.starts_with('-')) throw CLI::ExtrasError({key});
+    }
+    if (separator != end) keys.insert(keys.end(), separator + 1, end);
+    if (!keys.empty() && !*locating) throw CLI::ExtrasError(keys);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_done : exit_usage;
   }
@@ -56,7 +66,8 @@ int run(int argc, char** argv) {
     return *checking ? check(inspected) : locate(inspected, keys);
   }
   if (path.empty() == overrides.backends.empty()) {
-    return report({"give either --config FILE or --backend HOST:PORT; see --help"}, exit_usage);
+    return report({"give either --config (MCRING_CONFIG) or --backend (MCRING_BACKEND); see --help"},
+                  exit_usage);
   }
   return serve(path, overrides);
 }

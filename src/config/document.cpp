@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "base/printable.h"
+#include "base/text.h"
 #include "config/values.h"
 
 namespace mcring {
@@ -75,11 +76,13 @@ std::string_view syntax_remedy(std::string_view line) {
   return "check the indentation, quotes and brackets on this line and the one before";
 }
 
-std::string unknown_key(const std::string& key, std::span<const std::string_view> known) {
+std::string unknown_key(const std::string& key, std::span<const std::string_view> known, bool before_port) {
   const std::string start = "unknown key " + quote(key) + "; ";
   if (key.find(':') != std::string::npos) return start + "put a space after the colon that ends a key";
   if (const auto guess = nearest(key, known)) return start + "did you mean " + quote(*guess) + "?";
-  return start + fmt::format("check its indentation, or use one of {}", fmt::join(known, ", "));
+  return start + fmt::format("check its indentation, {}or use one of {}",
+                             before_port ? "put no space after the colon of an address, " : "",
+                             fmt::join(known, ", "));
 }
 
 // Unquoted, [::1]:11211 can parse as a list with something after it.
@@ -103,7 +106,7 @@ void Setting::collect(std::span<const std::string_view> known, std::vector<Setti
     const Setting entry(pair.first.Scalar(), pair.second, line_of(pair.first.Mark()));
     if (!pair.first.IsScalar()) entry.refuse(fmt::format("this is not a plain value; {}", quoting_remedy));
     if (entry.key() != "<<" && std::ranges::find(known, entry.key()) == known.end()) {
-      entry.refuse(unknown_key(entry.key(), known));
+      entry.refuse(unknown_key(entry.key(), known, parse_number<unsigned>(pair.second.Scalar()) > 1024U));
     }
     if (const auto first = std::ranges::find(own, entry.key(), &Setting::key); first != own.end()) {
       entry.refuse(fmt::format("{} is already set on line {}; remove one, or start a new list item with '-'",

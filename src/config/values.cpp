@@ -111,6 +111,8 @@ Result<std::size_t> parse_value_size(std::string_view text) {
 }
 
 Result<std::string> parse_name(std::string_view text) {
+  if (text.find(" - ") != std::string_view::npos)
+    return Error{"it holds ' - '; line up the dashes of the list, and close any quote"};
   // YAML folds the rest of the file into a string whose quote is not closed, and that ends in a space.
   if (text.empty() || text.size() > 255 || text.starts_with(' ') || text.ends_with(' ') ||
       std::ranges::any_of(text, is_control)) {
@@ -142,7 +144,7 @@ Result<Address> parse_memcached_address(std::string_view text) {
 Result<std::optional<Address>> parse_admin(std::string_view text) {
   // None of YAML's words for a boolean may pass for a host name.
   const auto is_text = [&](std::string_view word) { return boost::iequals(word, text); };
-  if (std::ranges::any_of(std::array{"false", "no", "off"}, is_text)) return std::optional<Address>{};
+  if (std::ranges::any_of(std::array{"false", "no", "off", "none"}, is_text)) return std::optional<Address>{};
   if (std::ranges::any_of(std::array{"true", "yes", "on"}, is_text)) return ProcessConfig{}.admin;
   const Result<Address> address = parse_address(text, default_admin_port);
   if (!address) return address.error();

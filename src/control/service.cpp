@@ -16,22 +16,28 @@ namespace {
 // Beyond the request timeout, for clients that are slow to send or to read.
 constexpr auto drain_allowance = std::chrono::seconds(4);
 
+constexpr std::size_t loop_descriptors = 4;
+constexpr std::size_t control_descriptors = 96;
+
 }  // namespace
 
 Service::Service(asio::io_context& io, const Config& config, ConfigSource source)
     : io_(io),
       signals_(io, SIGHUP, SIGINT, SIGTERM),
+      open_file_limit_(raise_open_file_limit()),
+      connections_per_backend_(config.process.connections_per_backend),
       reloader_(io, std::move(source), config.process, status_,
                 [this] {
+                  limit_clients();
                   for (Worker& worker : workers_) worker.install(status_.topology);
                 }),
       drain_limit_(io) {
   status_.set_topology(std::make_shared<const Topology>(config.pool));
   status_.process.threads = config.process.threads.value_or(default_thread_count());
-  status_.process.max_connections = raise_open_file_limit();
+  limit_clients();
   status_.process.listen = config.process.listen.front();
   while (workers_.size() < status_.process.threads) {
-    workers_.emplace_back(status_.process, config.process.connections_per_backend);
+    workers_.emplace_back(status_.process, connections_per_backend_);
   }
   next_worker_ = workers_.begin();
   for (const Address& address : config.process.listen) {
@@ -58,7 +64,23 @@ void Service::run() {
   log::info("stopped");
 }
 
+// Clients must leave enough descriptors for the backends, the admin port and the file.
+void Service::limit_clients() {
+  const std::size_t per_worker = connections_per_backend_ * status_.topology->node_count() + loop_descriptors;
+  const std::size_t reserved = status_.process.threads * per_worker + control_descriptors;
+  status_.process.max_connections = open_file_limit_ - std::min(reserved, open_file_limit_ / 2);
+}
+
 void Service::distribute(Accepted client) {
+  if (status_.process.open_connections >= status_.process.max_connections) {
+    client.turn_away("ERROR Too many open connections\r\n");
+    if (const TimePoint now = Clock::now(); now >= next_full_warning_) {
+      next_full_warning_ = now + std::chrono::minutes(1);
+      log::warning(fmt::format("turning clients away at {} connections; raise the open-file limit",
+                               status_.process.max_connections.load()));
+    }
+    return;
+  }
   next_worker_->adopt(client);
   if (++next_worker_ == workers_.end()) next_worker_ = workers_.begin();
 }

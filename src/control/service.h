@@ -28,16 +28,20 @@ class Service {
   void run();
 
  private:
+  void limit_clients();
   void distribute(Accepted client);
   void await_signal();
   void drain();
 
   asio::io_context& io_;
   asio::basic_signal_set<Executor> signals_;
+  std::size_t open_file_limit_;
+  std::size_t connections_per_backend_;
   Status status_;
   std::list<Worker> workers_;
   std::list<Listener> listeners_;  // On the first worker's thread, so that one worker means no thread hop.
   std::list<Worker>::iterator next_worker_;
+  TimePoint next_full_warning_;
   Reloader reloader_;
   Timer drain_limit_;
   std::size_t drained_workers_ = 0;

@@ -1,6 +1,5 @@
 #include "net/dialer.h"
 
-#include <boost/asio/connect.hpp>
 #include <string>
 #include <utility>
 
@@ -25,14 +24,19 @@ void Dialer::cancel() {
   socket_.close(ignored);
 }
 
-void Dialer::connect(const std::vector<Endpoint>& endpoints) {
-  asio::async_connect(socket_, endpoints,
-                      [self = shared_from_this()](ErrorCode error, const Endpoint& endpoint) {
-                        if (!error && endpoint.protocol().family() != AF_UNIX) {
-                          self->socket_.set_option(asio::ip::tcp::no_delay(true), error);
-                        }
-                        self->finish(error);
-                      });
+// asio::async_connect would do, but it reports a lack of descriptors as a cancellation.
+void Dialer::connect(std::vector<Endpoint> endpoints) {
+  const Endpoint first = endpoints.front();
+  endpoints.erase(endpoints.begin());
+  ErrorCode ignored;
+  socket_.close(ignored);
+  socket_.async_connect(first,
+                        [self = shared_from_this(), first, rest = std::move(endpoints)](ErrorCode error) {
+                          if (error && self->done_ && !rest.empty()) return self->connect(rest);
+                          if (!error && first.protocol().family() != AF_UNIX)
+                            self->socket_.set_option(asio::ip::tcp::no_delay(true), error);
+                          self->finish(error);
+                        });
 }
 
 void Dialer::finish(ErrorCode error) {

@@ -23,7 +23,7 @@ class Dialer : public std::enable_shared_from_this<Dialer> {
   void cancel();
 
  private:
-  void connect(const std::vector<Endpoint>& endpoints);
+  void connect(std::vector<Endpoint> endpoints);
   void finish(ErrorCode error);
 
   Resolver resolver_;

@@ -44,6 +44,11 @@ Socket Accepted::adopt(asio::io_context& io) const {
   return socket;
 }
 
+void Accepted::turn_away(std::string_view last_words) const {
+  ::send(descriptor, last_words.data(), last_words.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  ::close(descriptor);
+}
+
 Listener::Listener(asio::io_context& io, const Address& address, OnAccept on_accept)
     : address_(address), on_accept_(std::move(on_accept)) {
   const bool has_file = address.kind == Address::Kind::unix_path;

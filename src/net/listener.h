@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <list>
+#include <string_view>
 #include <vector>
 
 #include "base/address.h"
@@ -17,6 +18,8 @@ struct Accepted {
 
   // The descriptor as a socket of `io`. If that fails, both are closed.
   [[nodiscard]] Socket adopt(asio::io_context& io) const;
+
+  void turn_away(std::string_view last_words) const;
 };
 
 class Listener {

@@ -1,5 +1,8 @@
 #include "net/stream.h"
 
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+
 #include <boost/asio/bind_allocator.hpp>
 #include <boost/container/static_vector.hpp>
 #include <utility>
@@ -79,6 +82,16 @@ ErrorCode Stream::write(OutputQueue& output) {
     }
   }
   return {};
+}
+
+bool Stream::has_delivered() {
+  int undelivered = 0;
+  return ::ioctl(socket_.native_handle(), SIOCOUTQ, &undelivered) != 0 || undelivered == 0;
+}
+
+void Stream::end_output() {
+  ErrorCode ignored;
+  socket_.shutdown(Socket::shutdown_send, ignored);
 }
 
 void Stream::close() {

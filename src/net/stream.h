@@ -37,6 +37,10 @@ class Stream : public boost::intrusive_ref_counter<Stream, boost::thread_unsafe_
   // Writes what the socket takes. If some of `output` is left, on_writable() follows.
   [[nodiscard]] ErrorCode write(OutputQueue& output);
 
+  // Whether the peer has all that was written. Closing before then can lose it, if the peer writes again.
+  [[nodiscard]] bool has_delivered();
+  void end_output();
+
   // Both drop the input and end all waits. The stream can be opened again.
   void close();
   void abort();  // Also discards what the kernel has not sent.

@@ -111,6 +111,7 @@ std::string_view add_flags(std::string_view text, LineBuilder& line, CommandLine
 
   request.key = parsed.base64 ? decode_base64_key(key, storage.key) : key;
   if (request.key.empty()) return parsed.answer(flag_error(command, "CLIENT_ERROR error decoding key\r\n"));
+  request.traits.multiline_key = parsed.base64 && request.key.find('\n') != std::string_view::npos;
   request.line = storage.line.finish();
   if (request.line.empty()) parsed.answer(bad_format);
 }

@@ -61,6 +61,15 @@ ParsedReply take_stats(std::string_view input, Reply& out) {
   return {ReplyStatus::complete};
 }
 
+// Where `key` ends in the first line of a meta reply, or will when the rest arrives; 0 if it is not there
+// raw.
+std::size_t end_of_raw_key(std::string_view input, std::string_view key) {
+  const std::string_view line = input.substr(0, input.find('\n'));
+  const std::size_t marker = line.starts_with("ME ") ? 1 : line.find(" k");
+  if (line.find(' ') != 2 || marker == std::string_view::npos) return 0;
+  return key.starts_with(input.substr(marker + 2, key.size())) ? marker + 2 + key.size() : 0;
+}
+
 template <typename... Kinds>
 bool is_any(ReplyKind kind, Kinds... kinds) {
   return ((kind == kinds) || ...);
@@ -68,8 +77,9 @@ bool is_any(ReplyKind kind, Kinds... kinds) {
 
 }  // namespace
 
-[[gnu::flatten]] ParsedReply parse_reply(std::string_view input, Reply& out) {
-  const std::size_t newline = input.substr(0, max_line_size).find('\n');
+[[gnu::flatten]] ParsedReply parse_reply(std::string_view input, Reply& out, std::string_view multiline_key) {
+  const std::size_t skipped = multiline_key.empty() ? 0 : end_of_raw_key(input, multiline_key);
+  const std::size_t newline = input.substr(0, max_line_size).find('\n', skipped);
   if (newline == std::string_view::npos) {
     return {input.size() >= max_line_size ? ReplyStatus::malformed : ReplyStatus::need_more};
   }
@@ -130,13 +140,15 @@ EchoedKey find_echoed_key(std::string_view line, std::string_view key) {
       line.begin(), line.end(), [](char first, char second) { return second == 'k' && first == ' '; });
   if (start == line.end()) return {};
   std::string_view rest(start + 2, line.end());
-  std::string_view echoed = take_word(rest);
-  KeyStorage storage;
-  if (rest.starts_with(" b")) {
-    rest.remove_prefix(2);
-    echoed = decode_base64_key(echoed, storage);
+  if (rest.starts_with(key)) {
+    const std::string_view after = rest.substr(key.size());
+    if (after.empty() || (after.starts_with(' ') && !after.starts_with(" b")))
+      return {{start, after.begin()}, true};
   }
-  return {{start, rest.begin()}, echoed == key};
+  const std::string_view echoed = take_word(rest);
+  if (!rest.starts_with(" b")) return {{start, rest.begin()}, false};
+  KeyStorage storage;
+  return {{start, rest.begin() + 2}, decode_base64_key(echoed, storage) == key};
 }
 
 bool wins_recache(const Reply& reply) {

@@ -51,8 +51,10 @@ struct ParsedReply {
   std::size_t expected = 0;  // The size of an incomplete reply, if it is known.
 };
 
-// Views in `out` point into `input`.
-[[nodiscard]] ParsedReply parse_reply(std::string_view input, Reply& out);
+// Views in `out` point into `input`. `multiline_key` is the key of the request, if that holds a line feed:
+// memcached echoes a key raw, and not as base64, when it has created or resized the item itself.
+[[nodiscard]] ParsedReply parse_reply(std::string_view input, Reply& out,
+                                      std::string_view multiline_key = {});
 
 // False means that the connection is out of step. Retrievals are matched by key instead.
 [[nodiscard]] bool can_answer(const Reply& reply, Command command);
@@ -62,7 +64,7 @@ struct EchoedKey {
   bool matches = false;
 };
 
-// Finds the flag `k` in a meta reply. It comes in the form that the item was stored under.
+// Finds the flag `k` in a meta reply. It is raw or base64, whichever way the request wrote it.
 [[nodiscard]] EchoedKey find_echoed_key(std::string_view line, std::string_view key);
 
 // Whether this reply gives its reader the right to refill the item, which no later one would.

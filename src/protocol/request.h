@@ -70,9 +70,10 @@ struct RequestTraits {
   Command command = Command::answer;
   Silence silence = Silence::none;
   KeyEcho key_echo = KeyEcho::none;
-  bool last_part = true;    // False while more of the same multi-get or broadcast follows.
-  bool repeatable = false;  // A read that changes nothing.
-  std::int32_t expiry = 0;  // For gat and gats.
+  bool last_part = true;       // False while more of the same multi-get or broadcast follows.
+  bool repeatable = false;     // A read that changes nothing.
+  bool multiline_key = false;  // Its key came as base64 and holds a line feed.
+  std::int32_t expiry = 0;     // For gat and gats.
 };
 
 struct Request {

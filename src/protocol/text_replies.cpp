@@ -27,7 +27,7 @@ Bytes meta_miss(const RequestTraits& traits, std::string_view line) {
 }  // namespace
 
 Bytes reply_without_backend(const RequestTraits& traits, std::string_view line) {
-  if (is_retrieval(traits.command) || traits.command == Command::stats) return {};
+  if (is_retrieval(traits.command)) return {};
   if (traits.command == Command::meta_get || traits.command == Command::meta_debug) {
     return traits.silence == Silence::quiet ? Bytes{} : meta_miss(traits, line);
   }

@@ -71,7 +71,8 @@ void BackendConnection::send() {
 
 void BackendConnection::on_input() {
   if (state_ != State::ready) return check_greeting();
-  if (!near_) near_ = Clock::now() - round_trip_began_ < near_round_trip;
+  last_heard_ = Clock::now();
+  near_ = near_ || last_heard_ - round_trip_began_ < near_round_trip;
   if (!pipeline_.receive(input())) return lose("a reply did not fit its request");
   if (finished()) return disconnect();
   if (pipeline_.has_batch()) loop_.flushes.add_backend(*this);
@@ -91,6 +92,8 @@ TimePoint BackendConnection::deadline() const {
 void BackendConnection::on_deadline() {
   if (state_ == State::dormant) return connect(State::connecting);
   if (state_ == State::down) return connect(State::probing);
+  if (state_ == State::ready && Clock::now() - last_heard_ < timeout_ / 2)
+    return lose("its replies fell behind");
   fail("no reply in time");
 }
 
@@ -139,7 +142,7 @@ void BackendConnection::lose(const std::string& reason) {
     next_warning_ = now + warning_interval;
     log::warning(fmt::format("dropped a connection to backend {}: {}", label_, reason));
   }
-  disconnect();
+  disconnect(Failure::connection_lost);
   if (!retired_) enter(State::dormant, now + dormant_time);
 }
 
@@ -153,7 +156,7 @@ void BackendConnection::fail(const std::string& reason) {
   }
 }
 
-void BackendConnection::disconnect() {
+void BackendConnection::disconnect(Failure failure) {
   if (dialer_) std::exchange(dialer_, nullptr)->cancel();
   // Requests that are reported as failed should not go on to reach the backend.
   if (pipeline_.idle()) {
@@ -161,7 +164,7 @@ void BackendConnection::disconnect() {
   } else {
     abort();
   }
-  pipeline_.fail_all();
+  pipeline_.fail_all(failure);
   enter(State::dormant, never);
 }
 

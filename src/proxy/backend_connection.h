@@ -1,8 +1,8 @@
 // One worker's connection to one backend, which its clients share. It connects, reconnects, and
 // enforces deadlines; BackendPipeline holds the conversation.
 //
-//   dormant --> connecting --> ready --> dormant   (closed by the backend, or out of step)
-//                   |            | timeout
+//   dormant --> connecting --> ready --> dormant   (closed by the backend, out of step, or behind)
+//                   |            | silence
 //                   +--> down <--+
 //                        |  ^
 //                      probing --> ready
@@ -38,7 +38,7 @@ class BackendConnection final : public Stream, private Flushable, private Timed 
   [[nodiscard]] Admission enqueue(Exchange& exchange, Payload payload, TimePoint deadline);
 
   // Fails everything queued.
-  void disconnect();
+  void disconnect(Failure failure = Failure::backend_down);
 
  private:
   enum class State : std::uint8_t { dormant, connecting, ready, down, probing };
@@ -69,6 +69,7 @@ class BackendConnection final : public Stream, private Flushable, private Timed 
   TimePoint state_ends_ = never;
   TimePoint next_warning_;
   TimePoint round_trip_began_;
+  TimePoint last_heard_;
   State state_ = State::dormant;
   bool near_ = false;  // It has shown a short round trip.
   bool retired_ = false;

@@ -41,9 +41,11 @@ TimePoint BackendPipeline::deadline() const {
 [[gnu::flatten]] bool BackendPipeline::receive(InputBuffer& input) {
   Reply reply;
   while (!input.empty()) {
-    const ParsedReply parsed = parse_reply(input.view(), reply);
-    if (parsed.status == ReplyStatus::malformed) return false;
     if (awaiting_.empty() && !expecting_end_) return false;
+    const bool multiline = !expecting_end_ && awaiting_.front()->traits.multiline_key;
+    const ParsedReply parsed =
+        parse_reply(input.view(), reply, multiline ? awaiting_.front()->key() : std::string_view{});
+    if (parsed.status == ReplyStatus::malformed) return false;
     if (parsed.status == ReplyStatus::need_more) {
       input.expect(parsed.expected);
       break;
@@ -100,7 +102,7 @@ void BackendPipeline::complete_front(const Reply& reply, const InputBuffer& inpu
   exchange.requester->on_reply(exchange, reply, input);
 }
 
-void BackendPipeline::fail_all() {
+void BackendPipeline::fail_all(Failure failure) {
   release().clear();
   expecting_end_ = false;
   while (!awaiting_.empty()) {
@@ -108,7 +110,7 @@ void BackendPipeline::fail_all() {
     if (exchange.requester == nullptr) {
       exchange.destroy();
     } else {
-      exchange.requester->on_failure(exchange);
+      exchange.requester->on_failure(exchange, failure);
     }
   }
 }

@@ -37,7 +37,7 @@ class BackendPipeline {
   BackendPipeline() = default;
   BackendPipeline(const BackendPipeline&) = delete;
   BackendPipeline& operator=(const BackendPipeline&) = delete;
-  ~BackendPipeline() { fail_all(); }
+  ~BackendPipeline() { fail_all(Failure::backend_down); }
 
   [[nodiscard]] Admission enqueue(Exchange& exchange, Payload payload, TimePoint deadline);
 
@@ -53,7 +53,7 @@ class BackendPipeline {
   // Consumes and delivers the whole replies in `input`. False if the connection is out of step.
   [[nodiscard]] bool receive(InputBuffer& input);
 
-  void fail_all();
+  void fail_all(Failure failure);
 
   // No later request will pass those queued so far.
   void close_retrievals() { batch_.close_retrievals(); }

@@ -7,14 +7,15 @@
 namespace mcring {
 namespace {
 
-// Whether a later request of the same client could change what `read` would find if it ran again.
-bool is_overtaken(const Exchange& read) {
+// A read may run a second time, unless a later request of the same client could change what it finds.
+bool can_resend(const Exchange& read) {
+  if (!read.traits.repeatable || read.state != Exchange::State::sent) return false;
   for (const Exchange* later = read.next_of_requester; later != nullptr; later = later->next_of_requester) {
     const Command command = later->traits.command;
-    if (command == Command::flush_all) return true;
-    if (names_key(command) && later->position == read.position && !later->traits.repeatable) return true;
+    if (command == Command::flush_all) return false;
+    if (names_key(command) && later->position == read.position && !later->traits.repeatable) return false;
   }
-  return false;
+  return true;
 }
 
 }  // namespace
@@ -67,28 +68,28 @@ void ClientPipeline::broadcast(const Request& request, TimePoint deadline) {
 
 void ClientPipeline::send(NodeId node, Exchange& exchange, Payload payload, TimePoint deadline) {
   const Admission admission = backends_.send(node, lane_, exchange, payload, deadline);
-  window_.on_sent(exchange.traits.command, exchange.size, admission == Admission::congested);
-  if (admission == Admission::refused) on_failure(exchange);
+  window_.on_sent(exchange.traits, exchange.size, admission == Admission::congested);
+  if (admission == Admission::refused) on_failure(exchange, Failure::backend_down);
 }
 
 [[gnu::flatten]] void ClientPipeline::on_reply(Exchange& exchange, const Reply& reply,
                                                const InputBuffer& source) {
-  leave_backend(exchange, reply.bytes.size());
+  leave_backend(exchange);
+  if (fetches_value(exchange.traits.command)) window_.on_value(reply.bytes.size());
   if (is_silenced(exchange.traits, reply.kind)) return finish(exchange, {});
-  if (!should_shed(exchange, reply)) return finish(exchange, source.keep(reply.bytes));
-  exchange.state = Exchange::State::shed;
-  exchange.size = static_cast<std::uint32_t>(reply.bytes.size());
-  ++shed_count_;
-  wake_();
+  if (should_shed(exchange, reply)) return shed(exchange, reply.bytes.size());
+  finish(exchange, source.keep(reply.bytes));
 }
 
-void ClientPipeline::on_failure(Exchange& exchange) {
-  leave_backend(exchange, 0);
+void ClientPipeline::on_failure(Exchange& exchange, Failure failure) {
+  leave_backend(exchange);
+  if (failure == Failure::connection_lost && can_resend(exchange))
+    return shed(exchange, ClientWindow::unknown_value);
   finish(exchange, reply_without_backend(exchange.traits, exchange.line()));
 }
 
-void ClientPipeline::leave_backend(Exchange& exchange, std::size_t reply_size) {
-  window_.on_finished(exchange.traits.command, exchange.size, reply_size);
+void ClientPipeline::leave_backend(Exchange& exchange) {
+  window_.on_finished(exchange.traits, exchange.size);
   if (exchange.state == Exchange::State::resent) --shed_count_;
 }
 
@@ -105,8 +106,14 @@ void ClientPipeline::finish(Exchange& exchange, Bytes reply) {
 bool ClientPipeline::should_shed(const Exchange& exchange, const Reply& reply) const {
   if (shed_count_ == 0 && backlog() < ClientWindow::shed_backlog) return false;
   const bool has_value = reply.kind == ReplyKind::value || reply.kind == ReplyKind::meta_value;
-  return has_value && exchange.traits.repeatable && exchange.state == Exchange::State::sent &&
-         !wins_recache(reply) && !is_overtaken(exchange);
+  return has_value && !wins_recache(reply) && can_resend(exchange);
+}
+
+void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
+  exchange.state = Exchange::State::shed;
+  exchange.size = static_cast<std::uint32_t>(reply_size);
+  ++shed_count_;
+  wake_();
 }
 
 void ClientPipeline::resend_shed(TimePoint deadline) {

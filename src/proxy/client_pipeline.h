@@ -49,15 +49,16 @@ class ClientPipeline final : private Requester {
 
  private:
   void on_reply(Exchange& exchange, const Reply& reply, const InputBuffer& source) override;
-  void on_failure(Exchange& exchange) override;
+  void on_failure(Exchange& exchange, Failure failure) override;
 
   [[nodiscard]] std::size_t backlog() const { return held_bytes_ + output_.size(); }
   void start(const Request& request, const InputBuffer& input, TimePoint deadline);
   void broadcast(const Request& request, TimePoint deadline);
   void send(NodeId node, Exchange& exchange, Payload payload, TimePoint deadline);
   void finish(Exchange& exchange, Bytes reply);
-  void leave_backend(Exchange& exchange, std::size_t reply_size);
+  void leave_backend(Exchange& exchange);
   [[nodiscard]] bool should_shed(const Exchange& exchange, const Reply& reply) const;
+  void shed(Exchange& exchange, std::size_t reply_size);
   void resend_shed(TimePoint deadline);
   void collect_broadcast(Exchange& exchange);
 

@@ -10,6 +10,7 @@ namespace {
 
 // How long a finished reply waits for those of its burst, should another backend be slow.
 constexpr auto longest_hold = std::chrono::milliseconds(10);
+constexpr auto delivery_poll = std::chrono::milliseconds(50);
 
 }  // namespace
 
@@ -24,6 +25,10 @@ void ClientSession::start(Socket socket) {
 }
 
 void ClientSession::on_input() {
+  if (parting_) {
+    input().consume(input().view().size());
+    return await_input();
+  }
   dispatch();
   if (host_.draining()) wake();
 }
@@ -36,6 +41,7 @@ void ClientSession::on_input_end(ErrorCode error) {
 
 void ClientSession::flush() {
   if (!is_open()) return;
+  if (parting_) return part();
   if (write_replies()) return hang_up();
   if (pipeline_.overflowed()) {
     log::warning("closed a client that left too many replies unread");
@@ -46,24 +52,27 @@ void ClientSession::flush() {
     input().shrink();
   }
   report_load();
-  if (has_ended()) hang_up();
+  if (has_ended()) part();
 }
 
 ErrorCode ClientSession::write_replies() {
   OutputQueue& output = pipeline_.collect();
   if (std::exchange(must_write_, false) || pipeline_.output_is_due()) {
-    write_by_ = never;
+    wake_by_ = never;
     return write(output);
   }
-  if (write_by_ == never && !output.empty()) {
-    write_by_ = Clock::now() + longest_hold;
-    loop_.deadlines.watch(*this, write_by_);
-  }
+  if (!output.empty()) wake_within(longest_hold);
   return {};
 }
 
+void ClientSession::wake_within(Duration time) {
+  if (wake_by_ != never) return;
+  wake_by_ = Clock::now() + time;
+  loop_.deadlines.watch(*this, wake_by_);
+}
+
 void ClientSession::on_deadline() {
-  write_by_ = never;
+  wake_by_ = never;
   must_write_ = true;
   wake();
 }
@@ -83,6 +92,13 @@ void ClientSession::report_load() {
 bool ClientSession::has_ended() {
   if (!pipeline_.idle()) return false;
   return pipeline_.has_quit() || input_ended_ || (host_.draining() && input().empty() && !has_unread_bytes());
+}
+
+void ClientSession::part() {
+  if (input_ended_ || has_delivered()) return hang_up();
+  if (!std::exchange(parting_, true)) end_output();
+  await_input();
+  wake_within(delivery_poll);
 }
 
 void ClientSession::hang_up() {

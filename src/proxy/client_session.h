@@ -39,7 +39,7 @@ class ClientSession final : public Stream,
 
  private:
   void flush() override;
-  [[nodiscard]] TimePoint deadline() const override { return write_by_; }
+  [[nodiscard]] TimePoint deadline() const override { return wake_by_; }
   void on_deadline() override;
   void on_input() override;
   void on_input_end(ErrorCode error) override;
@@ -48,16 +48,19 @@ class ClientSession final : public Stream,
   [[nodiscard]] ErrorCode write_replies();
   void dispatch();
   void report_load();
+  void wake_within(Duration time);
   [[nodiscard]] bool has_ended();
+  void part();
 
   Loop& loop_;
   SessionHost& host_;
   ClientPipeline pipeline_;
   boost::intrusive_ptr<ClientSession> self_;
-  TimePoint write_by_ = never;  // Set while replies are held back.
-  std::uint8_t load_ = 0;       // Its part of the load of the loop.
+  TimePoint wake_by_ = never;
+  std::uint8_t load_ = 0;  // Its part of the load of the loop.
   bool must_write_ = false;
   bool input_ended_ = false;
+  bool parting_ = false;  // All is written, and the kernel is still delivering it.
 };
 
 }  // namespace mcring

@@ -12,8 +12,12 @@ namespace mcring {
 class ClientWindow {
  public:
   static constexpr std::size_t max_exchanges = 1024;
+  static constexpr std::size_t max_fetches = 256;
   static constexpr std::size_t max_request_bytes = 4 * mib;
   static constexpr std::size_t max_expected_bytes = 4 * mib;
+  // So a new client gets 32 keys at a time. A first round of small values opens the window fully.
+  static constexpr std::size_t unknown_value = max_expected_bytes / 32;
+
   static constexpr std::size_t pause_backlog = 2 * mib;    // Unsent replies: take no more requests.
   static constexpr std::size_t shed_backlog = 16 * mib;    // Drop values that can be fetched again.
   static constexpr std::size_t fatal_backlog = 256 * mib;  // Hang up.
@@ -21,29 +25,34 @@ class ClientWindow {
   // `exchanges` are those whose replies have not been passed on; `backlog` is the unsent reply bytes.
   [[nodiscard]] bool has_room(std::size_t exchanges, std::size_t backlog) const {
     if (backlog >= pause_backlog) return false;
-    return exchanges == 0 ||
-           (!congested_ && exchanges < max_exchanges && request_bytes_ < max_request_bytes &&
-            fetches_ * typical_value_ < max_expected_bytes);
+    if (exchanges == 0) return true;
+    return !congested_ && exchanges < max_exchanges && request_bytes_ < max_request_bytes &&
+           fetches_ < max_fetches && fetches_ * typical_value_ < max_expected_bytes;
   }
 
-  void on_sent(Command command, std::size_t data_size, bool congested) {
+  void on_sent(const RequestTraits& traits, std::size_t data_size, bool congested) {
     request_bytes_ += data_size;
-    fetches_ += fetches_value(command) ? 1U : 0U;
+    fetches_ += weight_of(traits);
     congested_ = congested;
   }
 
-  void on_finished(Command command, std::size_t data_size, std::size_t reply_size) {
+  void on_finished(const RequestTraits& traits, std::size_t data_size) {
     request_bytes_ -= data_size;
-    if (!fetches_value(command)) return;
-    --fetches_;
-    typical_value_ = (typical_value_ * 7 + reply_size) / 8;
+    fetches_ -= weight_of(traits);
   }
 
+  void on_value(std::size_t reply_size) { typical_value_ = (typical_value_ * 7 + reply_size) / 8; }
+
  private:
+  // A value that cannot be fetched again has to be kept, so fewer of those may be on their way.
+  static std::size_t weight_of(const RequestTraits& traits) {
+    if (!fetches_value(traits.command)) return 0;
+    return traits.repeatable ? 1 : 4;
+  }
+
   std::size_t request_bytes_ = 0;
   std::size_t fetches_ = 0;
-  // A new client gets 32 keys at a time. A first round of small values opens the window fully.
-  std::size_t typical_value_ = max_expected_bytes / 32;
+  std::size_t typical_value_ = unknown_value;
   bool congested_ = false;
 };
 

@@ -22,6 +22,11 @@ namespace mcring {
 
 struct Exchange;
 
+enum class Failure : std::uint8_t {
+  backend_down,
+  connection_lost,  // The backend may answer on a new connection.
+};
+
 // Whoever waits for exchanges. Exactly one of these is called for each that a backend takes.
 // They must not call back into that backend.
 class Requester {
@@ -29,7 +34,7 @@ class Requester {
   // `reply` lies in `source`. For a retrieval it is a VALUE, or an END without bytes.
   virtual void on_reply(Exchange& exchange, const Reply& reply, const InputBuffer& source) = 0;
   // The request may or may not have taken effect.
-  virtual void on_failure(Exchange& exchange) = 0;
+  virtual void on_failure(Exchange& exchange, Failure failure) = 0;
 
  protected:
   ~Requester() = default;
@@ -39,7 +44,7 @@ struct Exchange {
   enum class State : std::uint8_t {
     sent,
     done,
-    shed,  // Its reply found no room and was dropped. It will be sent again.
+    shed,  // A read whose reply was lost, or found no room. It will be sent once more.
     resent,
   };
 
@@ -68,7 +73,7 @@ struct Exchange {
   Bytes reply;
   RequestTraits traits;
   Position position = 0;
-  std::uint32_t size = 0;  // Of its data while sent; of the dropped reply while shed.
+  std::uint32_t size = 0;  // Of its data while sent; of the expected reply while shed.
   State state = State::sent;
   bool ends_burst = false;  // The last of the requests that arrived together.
 

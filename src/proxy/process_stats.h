@@ -15,7 +15,7 @@ namespace mcring {
 
 struct ProcessStats {
   std::size_t threads = 0;
-  std::size_t max_connections = 0;
+  std::atomic<std::uint64_t> max_connections = 0;
   Address listen;
   TimePoint started = Clock::now();
   std::atomic<std::uint64_t> open_connections = 0;

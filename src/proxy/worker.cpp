@@ -28,12 +28,12 @@ void Worker::install(std::shared_ptr<const Topology> topology) {
 }
 
 void Worker::adopt(Accepted client) {
+  ++stats_.open_connections;
+  ++stats_.total_connections;
   asio::dispatch(loop_.io, [this, client] {
     const auto lane = static_cast<unsigned>(adopted_++ % pool_.lanes());
     const boost::intrusive_ptr session(new ClientSession(loop_, *this, pool_, lane));
     sessions_.push_back(*session);
-    ++stats_.open_connections;
-    ++stats_.total_connections;
     session->start(client.adopt(loop_.io));
   });
 }
