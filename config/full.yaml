@@ -1,0 +1,35 @@
+# Every setting, at its default unless a comment says otherwise. Only `backends` is required.
+# Validate a file with `mcring check FILE`. docs/configuration.md has the details.
+
+# A change to these four needs a restart.
+
+listen:                           # one address or a list
+  - 127.0.0.1:11211
+  # - "[::1]:11211"               # IPv6 needs the quotes
+  # - unix:/run/mcring.sock
+admin: 127.0.0.1:9150             # /live, /ready and /status; or false
+# threads: 2                      # default: the CPUs that the cgroup allows, at most 4
+connections_per_backend: 1        # for each thread; raise it to use more of a backend's cores
+
+# The rest is taken within a second of saving.
+
+timeout: 1s                       # then a read misses and a write fails
+max_value_size: 32MiB             # backends apply their own, usually lower, limit too
+
+# These and the backends' names and weights decide where keys go.
+# Keep them the same on every proxy of a pool.
+distribution: ring
+hash: murmur3                     # or xxh3
+virtual_nodes: 2048               # points on the ring for each unit of weight
+# hash_tag: "{}"                  # keeps user{42}:name and user{42}:mail together
+
+backends:
+  - 10.0.0.1:11211                # named by its address as written; the port defaults to 11211
+
+  - name: cache-b                 # keys follow the name, so the address can change
+    address: ${CACHE_B:-cache-b.internal}:11211   # from the environment, with a default
+    weight: 2                     # twice the share; fractions work, and 0 owns nothing
+
+  - name: local
+    address: unix:/run/memcached/memcached.sock
+    weight: 0.5

@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it moves to the top of the project.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+is_installed() {
+  [[ $(dpkg-query -W -f='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    echo "This needs root, and sudo is missing. Run it as root, then try again: $*" >&2
+    return 1
+  fi
+}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu, so nothing is installed. Make sure that you have: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing: ${missing[*]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Debian 12's default Boost is too old, so it needs the package of a later one.
+boost_package() {
+  if grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release; then echo libboost1.81-dev; else echo libboost-dev; fi
+}
+
+install_build_packages() {
+  install_packages g++ cmake ninja-build pkgconf "$(boost_package)" libyaml-cpp-dev libmurmurhash-dev \
+    libxxhash-dev libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev "$@"
+}
+
+# configure DIRECTORY [CMAKE OPTION...]. Warnings are errors in CI.
+configure() {
+  local directory=$1
+  shift
+  cmake -S . -B "$directory" -G Ninja --log-level=WARNING -DMCRING_WERROR="${CI:-OFF}" "$@" >/dev/null
+}
+
+# compile DIRECTORY [CMAKE BUILD OPTION...]
+compile() {
+  cmake --build "$@" --parallel "$(nproc)"
+}

@@ -1,0 +1,20 @@
+find_package(Catch2 CONFIG REQUIRED)
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(mcring_unit ${unit_sources})
+target_include_directories(mcring_unit PRIVATE unit)
+target_link_libraries(mcring_unit PRIVATE mcring_core Catch2::Catch2WithMain)
+# Optimising the assertions takes far longer than running them.
+target_compile_options(mcring_unit PRIVATE -O0)
+set_target_properties(mcring_unit PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+
+add_executable(bench_load bench/load.cpp)
+
+add_executable(bench_ring bench/ring.cpp)
+target_link_libraries(bench_ring PRIVATE mcring_core)
+
+# Preloaded into the proxy by the test that counts its heap allocations.
+if(NOT MCRING_SANITIZE)
+  add_library(count_allocations MODULE e2e/count_allocations.cpp)
+  set_target_properties(count_allocations PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

@@ -1,0 +1,162 @@
+#include "config/loader.h"
+
+#include <cstdlib>
+
+#include "config/overrides.h"
+#include "support/buffers.h"
+#include "support/catch.h"
+
+namespace mcring::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+Config load(const std::string& text) {
+  Result<Config> config = parse_config(text, "a.yaml");
+  if (!config) FAIL(config.error().message);
+  return *config;
+}
+
+std::string backends_of(const Config& config) {
+  std::string text;
+  for (const BackendConfig& backend : config.pool.backends) {
+    text += backend.name + "=" + backend.address.to_string() + "*" +
+            std::to_string(backend.weight).substr(0, 3) + " ";
+  }
+  return text;
+}
+
+TEST_CASE("only backends are required") {
+  const Config config = load("backends: [cache-a]");
+  CHECK(backends_of(config) == "cache-a=cache-a:11211*1.0 ");
+  CHECK(config.process.listen.at(0).to_string() == "127.0.0.1:11211");
+  CHECK(config.process.admin.value_or(Address{}).to_string() == "127.0.0.1:9150");
+  CHECK(config.pool.timeout == 1s);
+  CHECK_FALSE(config.pool.key_hash.tag);
+}
+
+TEST_CASE("every setting is read") {
+  const Config config = load(R"(
+listen: ["[::1]:1", "unix:/run/a.sock"]
+admin: false
+threads: 010
+connections_per_backend: 2
+timeout: 0.25s
+max_value_size: 2 MiB
+distribution: ring
+hash: xxh3
+virtual_nodes: 100
+hash_tag: "{}"
+backends:
+  - {name: b, address: 10.0.0.1:2, weight: 0.5}
+  - {address: 10.0.0.2, weight: 0}
+)");
+  CHECK(config.process.listen.size() == 2);
+  CHECK_FALSE(config.process.admin);
+  CHECK(config.process.threads == 10);
+  CHECK(config.process.connections_per_backend == 2);
+  CHECK(config.pool.timeout == 250ms);
+  CHECK(config.pool.max_value_size == 2 * mib);
+  CHECK(config.pool.key_hash.kind == HashKind::xxh3);
+  CHECK(config.pool.key_hash("a{b}") == config.pool.key_hash("b"));
+  CHECK(config.pool.virtual_nodes == 100);
+  CHECK(backends_of(config) == "b=10.0.0.1:2*0.5 10.0.0.2=10.0.0.2:11211*0.0 ");
+}
+
+TEST_CASE("a file reads the same however it was saved or typed") {
+  const std::string text = GENERATE(
+      "\xef\xbb\xbf"
+      "backends:\r\n  - name: a\r\n    address: x:1\r\n    weight: 2\r\n  - {name: b, address: y, weight: "
+      "2}\r\n",
+      "---\nbackends:   \n- {name: 'a', address: \"x:1\", weight: \"2\"}  # one\n\n- {name: b, address: y, "
+      "weight: 2.0}\n...\n",
+      "backends:\n  - &big {name: a, address: 'x:1', weight: 2}\n  - <<: *big\n    name: b\n    address: "
+      "y\n---\n",
+      R"({"backends": [{"name": "a", "address": "x:1", "weight": 2}, {"name": "b", "address": "y", "weight": 2}]})");
+  CHECK(backends_of(load(text)) == "a=x:1*2.0 b=y:11211*2.0 ");
+}
+
+TEST_CASE("variables come from the environment, and stay text") {
+  setenv("MCRING_TEST_HOST", "cache", 1);
+  setenv("MCRING_TEST_EMPTY", "", 1);
+  setenv("MCRING_TEST_NAME", "${MCRING_TEST_HOST}: [x]", 1);
+  const Config config = load(
+      "backends:\n  - ${MCRING_TEST_HOST}:${MCRING_TEST_UNSET:-7}\n"
+      "  - name: ${MCRING_TEST_NAME}\n    address: ${MCRING_TEST_EMPTY:-other}\n");
+  CHECK(backends_of(config) == "cache:7=cache:7*1.0 ${MCRING_TEST_HOST}: [x]=other:11211*1.0 ");
+}
+
+TEST_CASE("a bad file is refused with its line, cause and remedy") {
+  const auto [text, line, words] = GENERATE(table<std::string, int, std::string>({
+      {"", 1, "is empty"},
+      {"# nothing\n", 1, "is empty"},
+      {"threads: 1\n", 1, "'backends' is missing"},
+      {"threads: 1\nbackends:\n", 2, "no backends"},
+      {"- a\n- b\n", 1, "key: value"},
+      {"backends: [a]\nbackend: [b]\n", 2, "did you mean 'backends'?"},
+      {"backends:\n  - address: a\n    wieght: 2\n", 3, "did you mean 'weight'?"},
+      {"backends:\n  - address: a\nweight: 2\n", 3, "indentation"},
+      {"backends:\n  - name: a\n     address: b\n", 3, "indentation"},
+      {"backends:\n  - a\n    - b\n", 2, "dashes line up"},
+      {"backends:\n  - address: a\n    name: a\n      - b\n", 3, "line up the dashes"},
+      {"backends:\n\t- a\n", 2, "not tabs"},
+      {"backends: [a]\nthreads: 1\nthreads: 2\n", 3, "already set on line 2"},
+      {"backends:\n  - {name: a, address: x}\n  - {name: a, address: y}\n", 3, "name 'a' is repeated"},
+      {"backends:\n  - x\n  - X:11211\n", 3, "address 'x:11211' is repeated"},
+      {"backends:\n  - name: a\n", 2, "no address"},
+      {"backends:\n  - a\n  -\n  - b\n", 3, "empty value"},
+      {"backends:\n  - a: 11211\n", 2, "no space after the colon"},
+      {"backends:\n  - {address:a}\n", 2, "a space after the colon"},
+      {"backends:\n  - [::1]:11211\n", 2, "in quotes"},
+      {"backends: [a]\nlisten: [::1]:11211\n", 2, "in quotes"},
+      {"backends: [a]\nlisten: [::1]\n", 2, "\"[::1]:11211\""},
+      {"backends: [a]\nlisten: [x, x]\n", 2, "repeated"},
+      {"backends:\n  - {address: ${HOST}}\n", 2, "in quotes"},
+      {"backends:\n  - ${MCRING_TEST_UNSET}\n", 2, "'MCRING_TEST_UNSET' is not set"},
+      {"backends:\n  - address: a\n    name: \"a\n  - address: b\n", 3, "close any quote"},
+      {"backends:\n  - {address: a, name: \"a\\nb\"}\n", 2, "control character"},
+      {"backends: [a]\nhash_tag: {}\n", 2, "in quotes"},
+      {"backends: [a]\nhash: md5\n", 2, "murmur3 or xxh3"},
+      {"backends: [a]\ndistribution: modula\n", 2, "use ring"},
+      {"backends: [a]\ntimeout: 1000\n", 2, "with a unit"},
+      {"backends: [a]\nmax_value_size: 1MB\n", 2, "MiB"},
+      {"backends: [a]\nthreads: 0\n", 2, "from 1 to"},
+      {"backends: [a]\nthreads:\n", 2, "empty value"},
+      {"backends:\n  - {address: a, weight: -1}\n", 2, "from 0 to"},
+      {"backends:\n  - {address: a, weight: nan}\n", 2, "from 0 to"},
+      {"backends:\n  - address: a\n    weight: 0,5\n", 3, "0.5"},
+      {"backends:\n  - {address: a, weight: 0}\n", 1, "every weight is 0"},
+      {"backends:\n  - {address: a, weight: 10000}\n", 1,
+       "divide virtual_nodes (now 2048) or every weight by 2"},
+      {"backends: [a]\n---\nbackends: [b]\n", 3, "second YAML document"},
+      {"backends:\n  - &a {<<: *a}\n", 2, "cycle"},
+      {"backends: &a [*a]\n", 1, "plain value"},
+      {",", 1, "stray"},
+      {"backends: " + repeat("[", 5000), 1, "nest too deeply"},
+  }));
+  CAPTURE(text.substr(0, 100));
+  const Result<Config> config = parse_config(text, "a.yaml");
+  REQUIRE_FALSE(config);
+  const std::string& message = config.error().message;
+  CAPTURE(message);
+  CHECK(message.starts_with("a.yaml:" + std::to_string(line) + ": "));
+  CHECK(contains(message, words));
+}
+
+TEST_CASE("a file that cannot be read, or has no end, is refused") {
+  CHECK(contains(load_config("/nonexistent/a.yaml").error().message, "No such file"));
+  CHECK(contains(load_config("/").error().message, "Is a directory"));
+  CHECK(contains(load_config("/dev/zero").error().message, "larger than 16 MiB"));
+}
+
+TEST_CASE("options win over the file, and a restart is needed for what the process is built on") {
+  const Config file = load("backends: [a]\nlisten: [x, y]\nthreads: 3");
+  const Result<Config> changed = with_overrides(file, {.listen = {"z:1"}, .admin = "off"});
+  CHECK(changed->process.threads == 3);
+  CHECK(changed_settings(file.process, changed->process) == std::vector<std::string>{"listen", "admin"});
+  CHECK(changed_settings(file.process, load("backends: [b]\nlisten: [y, x]\nthreads: 3").process).empty());
+  CHECK(contains(with_overrides({}, {.backends = {"a", "a"}}).error().message, "repeated"));
+}
+
+}  // namespace
+}  // namespace mcring::test

@@ -1,0 +1,148 @@
+#include <algorithm>
+
+#include "support/catch.h"
+#include "support/wired_pool.h"
+
+namespace mcring::test {
+namespace {
+
+std::size_t keys_in(const std::string& requests) {
+  return static_cast<std::size_t>(std::ranges::count(requests, ' '));
+}
+
+// Shows the client enough small replies that its window opens fully.
+void warm_up(WiredPool& pool, WiredClient& client) {
+  for (int round = 0; round < 3; ++round) {
+    client.send("get" + repeat(" " + pool.key(0), 32) + "\r\n");
+    pool[0].requests();
+    REQUIRE(pool[0].reply("END\r\n"));
+    REQUIRE(client.replies() == "END\r\n");
+  }
+}
+
+TEST_CASE("replies keep the order of the requests, whichever backend is faster") {
+  WiredPool pool(2);
+  WiredClient client(pool);
+  const std::string slow = pool.key(0);
+  const std::string fast = pool.key(1);
+  client.send("get " + slow + " " + fast + "\r\nmn\r\n");
+  pool[0].requests();
+  pool[1].requests();
+  REQUIRE(pool[1].reply(value(fast, "2") + "END\r\n"));
+  CHECK(client.replies().empty());
+  REQUIRE(pool[0].reply(value(slow, "1") + "END\r\n"));
+  CHECK(client.replies() == value(slow, "1") + value(fast, "2") + "END\r\nMN\r\n");
+}
+
+TEST_CASE("a dead backend's keys are left out, its writes fail, and so does a flush") {
+  WiredPool pool(2);
+  WiredClient client(pool);
+  pool[0].down = true;
+  const std::string lost = pool.key(0);
+  const std::string kept = pool.key(1);
+  client.send("get " + kept + " " + lost + "\r\ndelete " + lost + "\r\nflush_all\r\n");
+  pool[1].requests();
+  REQUIRE(pool[1].reply(value(kept, "1") + "END\r\nOK\r\n"));
+  CHECK(client.replies() == value(kept, "1") + "END\r\n" + repeat("SERVER_ERROR backend unavailable\r\n", 2));
+}
+
+TEST_CASE("after a lost connection a read is tried once more, and nothing else is") {
+  WiredPool pool(1);
+  WiredClient client(pool);
+  client.send("get a b\r\nincr b 1\r\ngat 5 c\r\n");
+  pool[0].pipeline.fail_all(Failure::connection_lost);
+  CHECK(client.replies().empty());
+  CHECK(pool[0].requests() == "get a\r\n");
+  pool[0].pipeline.fail_all(Failure::connection_lost);
+  CHECK(client.replies() == "END\r\nSERVER_ERROR backend unavailable\r\nEND\r\n");
+  CHECK(pool[0].requests().empty());
+}
+
+TEST_CASE("quiet mode hides only the unsurprising reply") {
+  WiredPool pool(1);
+  WiredClient client(pool);
+  client.send("mg a q\r\nmg a q\r\nmd a q\r\nmd a q\r\nma a q v\r\nincr a 1 noreply\r\n");
+  pool[0].requests();
+  REQUIRE(pool[0].reply("EN ka\r\nHD ka\r\nHD\r\nNF\r\nVA 1 ka\r\n1\r\nCLIENT_ERROR no\r\n"));
+  CHECK(client.replies() == "HD\r\nNF\r\n");
+}
+
+TEST_CASE("requests that came together are answered together") {
+  WiredPool pool(1);
+  WiredClient client(pool);
+  client.send("delete a\r\ndelete b\r\n");
+  client.send("delete c\r\n");
+  pool[0].requests();
+  REQUIRE(pool[0].reply("DELETED\r\n"));
+  CHECK(client.pipeline.collect().size() == 9);
+  CHECK_FALSE(client.pipeline.output_is_due());
+  REQUIRE(pool[0].reply("DELETED\r\n"));
+  CHECK(client.pipeline.collect().size() == 18);
+  CHECK(client.pipeline.output_is_due());
+}
+
+TEST_CASE("the window starts small, and opens when values are small") {
+  WiredPool pool(1);
+  WiredClient client(pool);
+  client.send("get" + repeat(" a", 5000) + "\r\n");
+  CHECK(keys_in(pool[0].requests()) == 32);
+  REQUIRE(pool[0].reply("END\r\n"));
+  client.replies();
+  CHECK(keys_in(pool[0].requests()) == ClientWindow::max_fetches);
+}
+
+TEST_CASE("a client that reads nothing is not served further") {
+  WiredPool pool(1);
+  WiredClient client(pool);
+  client.send(repeat("get a\r\n", 4000));
+  REQUIRE(pool[0].reply(repeat(value("a", std::string(100 * kib, 'x')), keys_in(pool[0].requests())) +
+                        "END\r\n"));
+  static_cast<void>(client.pipeline.collect());
+  client.send("");
+  CHECK(pool[0].requests().empty());
+  CHECK_FALSE(client.pipeline.wants_input());
+}
+
+TEST_CASE("large values that find no room are fetched again, and none is lost or out of order") {
+  WiredPool pool(1);
+  WiredClient client(pool);
+  warm_up(pool, client);
+  const std::string padding(mib, 'x');
+  std::string request = "get";
+  std::string expected;
+  for (int index = 0; index < 40; ++index) {
+    request += " k" + std::to_string(index);
+    expected += value("k" + std::to_string(index), padding);
+  }
+  client.send(request + "\r\nmn\r\n");
+
+  std::string received;
+  std::size_t fetched = 0;
+  for (int round = 0; round < 40 && !received.ends_with("MN\r\n"); ++round) {
+    const std::string line = pool[0].requests();
+    fetched += keys_in(line);
+    for (std::size_t at = line.find(' '); at != std::string::npos; at = line.find(' ', at + 1)) {
+      REQUIRE(pool[0].reply(value(line.substr(at + 1, line.find_first_of(" \r", at + 1) - at - 1), padding)));
+    }
+    if (!line.empty()) REQUIRE(pool[0].reply("END\r\n"));
+    CHECK(client.pipeline.collect().size() <= ClientWindow::shed_backlog + 2 * mib);
+    received += client.replies();
+  }
+  CHECK(fetched == 40 + 24);
+  CHECK((received == expected + "END\r\nMN\r\n"));
+}
+
+TEST_CASE("a value is not fetched again if the client has gone on to change it") {
+  WiredPool pool(1);
+  WiredClient client(pool);
+  warm_up(pool, client);
+  const std::string values = repeat(value("a", std::string(mib, 'x')), 20) + "END\r\n";
+  client.send("get" + repeat(" a", 20) + "\r\ndelete a\r\n");
+  pool[0].requests();
+  REQUIRE(pool[0].reply(values + "DELETED\r\n"));
+  CHECK((client.replies() == values + "DELETED\r\n"));
+  CHECK(pool[0].requests().empty());
+}
+
+}  // namespace
+}  // namespace mcring::test
