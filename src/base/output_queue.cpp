@@ -17,14 +17,14 @@ void OutputQueue::consume(std::size_t count) {
   }
 }
 
-void OutputQueue::add_block(std::size_t needed) {
+[[gnu::noinline]] void OutputQueue::add_block(std::size_t needed) {
   // Often only a line lies between two large values.
   const bool after_large_piece = !pieces_.empty() && cursor_ == nullptr;
   const std::size_t usual = Block::capacity_within(after_large_piece ? 512 : 16 * kib);
   BlockPtr block = Block::create(std::max(needed, usual));
   cursor_ = block->data();
   room_ = block->capacity();
-  pieces_.push_back({std::move(block), {cursor_, 0}});
+  pieces_.push_back({std::move(block), {cursor_, cursor_}});
 }
 
 void OutputQueue::add_piece(Bytes bytes) {

@@ -4,7 +4,7 @@
 
 namespace mcring {
 
-void Recycler::purge() {
+[[gnu::noinline]] void Recycler::purge() {
   for (Idle*& list : idle_) {
     while (list != nullptr) {
       ASAN_UNPOISON_MEMORY_REGION(list, sizeof(Idle));

@@ -7,7 +7,7 @@
 
 namespace mcring {
 
-void DeadlineSweep::arm(TimePoint deadline) {
+[[gnu::noinline]] void DeadlineSweep::arm(TimePoint deadline) {
   armed_for_ = deadline;
   timer_.expires_at(deadline);
   timer_.async_wait(asio::bind_allocator(RecyclingAllocator<char>{}, [this](ErrorCode error) {

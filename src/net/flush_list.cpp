@@ -7,7 +7,7 @@
 
 namespace mcring {
 
-void FlushList::post() {
+[[gnu::noinline]] void FlushList::post() {
   posted_ = true;
   asio::post(io_, asio::bind_allocator(RecyclingAllocator<char>{}, [this] { run(); }));
 }

@@ -97,7 +97,7 @@ void BackendConnection::on_deadline() {
   fail("no reply in time");
 }
 
-void BackendConnection::connect(State state) {
+[[gnu::noinline]] void BackendConnection::connect(State state) {
   enter(state, Clock::now() + std::max(timeout_, min_connect_time));
   dialer_ =
       std::make_shared<Dialer>(loop_.io, [self = boost::intrusive_ptr(this)](ErrorCode error, Socket socket) {

@@ -56,7 +56,7 @@ void ClientPipeline::start(const Request& request, const InputBuffer& input, Tim
   }
 }
 
-void ClientPipeline::broadcast(const Request& request, TimePoint deadline) {
+[[gnu::noinline]] void ClientPipeline::broadcast(const Request& request, TimePoint deadline) {
   const NodeId nodes = backends_.topology().node_count();
   for (NodeId node = 0; node < nodes; ++node) {
     Exchange& exchange = Exchange::create(request, *this);
@@ -81,7 +81,7 @@ void ClientPipeline::send(NodeId node, Exchange& exchange, Payload payload, Time
   finish(exchange, source.keep(reply.bytes));
 }
 
-void ClientPipeline::on_failure(Exchange& exchange, Failure failure) {
+[[gnu::noinline]] void ClientPipeline::on_failure(Exchange& exchange, Failure failure) {
   leave_backend(exchange);
   if (failure == Failure::connection_lost && can_resend(exchange))
     return shed(exchange, ClientWindow::unknown_value);
@@ -116,7 +116,7 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
   wake_();
 }
 
-void ClientPipeline::resend_shed(TimePoint deadline) {
+[[gnu::noinline]] void ClientPipeline::resend_shed(TimePoint deadline) {
   if (output_.size() >= ClientWindow::pause_backlog || queue_.front()->state != Exchange::State::shed) return;
   const Topology& topology = backends_.topology();
   std::size_t expected = 0;
@@ -148,7 +148,7 @@ void ClientPipeline::resend_shed(TimePoint deadline) {
   return output_;
 }
 
-void ClientPipeline::collect_broadcast(Exchange& exchange) {
+[[gnu::noinline]] void ClientPipeline::collect_broadcast(Exchange& exchange) {
   if (!pool_reply_) pool_reply_ = std::make_unique<PoolReply>(exchange.line());
   pool_reply_->add(exchange.reply.view);
   if (!exchange.traits.last_part) return;

@@ -62,7 +62,7 @@ bool RequestBatch::must_precede(const Retrieval& retrieval, const Exchange& exch
          std::ranges::count(retrieval.positions, exchange.position) > 0;
 }
 
-void RequestBatch::write(Retrieval& retrieval) {
+[[gnu::noinline]] void RequestBatch::write(Retrieval& retrieval) {
   constexpr std::array<std::string_view, retrieval_count> verbs{"get", "gets", "gat", "gats"};
   const RequestTraits& traits = retrieval.exchanges.front()->traits;
   output_.append(verbs[static_cast<std::size_t>(traits.command)]);

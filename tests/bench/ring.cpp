@@ -117,9 +117,12 @@ bool lookups(const std::vector<Position>& keys, std::size_t backends, std::size_
 }  // namespace
 }  // namespace mcring
 
-int main() {
+int main() try {
   const auto keys = mcring::key_positions();
   const auto met = {mcring::balance(keys), mcring::movement(keys), mcring::lookups(keys, 100, 2048),
                     mcring::lookups(keys, 60'000, 100)};
   return std::ranges::count(met, false) == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
 }

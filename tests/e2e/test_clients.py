@@ -58,10 +58,10 @@ def test_python_cas_and_stats(proxy):
     assert pylibmc.Client([proxy.address]).get_stats()[0][1]["curr_items"] == b"1"
 
 
-@pytest.mark.parametrize("interpreter, script", [("php", "memcached.php"), ("php", "memcache.php"), ("perl", "fast.pl")])
-def test_php_and_perl(proxy, interpreter, script):
+@pytest.mark.parametrize("language, script", [("php", "memcached.php"), ("php", "memcache.php"), ("perl", "fast.pl")])
+def test_php_and_perl(proxy, language, script):
     path = Path(__file__).with_name("clients") / script
-    assert output_of(f"/usr/bin/{interpreter}", path, HOST, str(proxy.port)) == "done\n"
+    assert output_of(f"/usr/bin/{language}", path, HOST, str(proxy.port)) == "done\n"
 
 
 def test_libmemcached_tools(proxy):

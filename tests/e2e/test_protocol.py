@@ -69,7 +69,8 @@ def test_a_binary_key_that_memcached_echoes_raw_keeps_the_connection_in_step(wor
     script = (store(b"other", b"right") + script + b"mg KEY b N30 v\r\n").replace(b"KEY", base64.b64encode(key))
     wire = proxy.wire()
     wire.check(script, reference.wire().ask(script))
-    assert wire.ask(b"me %s b\r\nget other\r\n" % base64.b64encode(key)).endswith(value(b"other", b"right") + b"END\r\n")
+    replies = wire.ask(b"me %s b\r\nget other\r\n" % base64.b64encode(key))
+    assert replies.endswith(value(b"other", b"right") + b"END\r\n")
     assert "warning" not in proxy.log()
 
 
@@ -80,7 +81,8 @@ def test_a_pipelined_get_never_passes_a_delete(proxy):
         wire.expect(b"STORED\r\nDELETED\r\nEND\r\n" * 10_000)
 
 
-def test_a_multi_get_far_larger_than_any_buffer_arrives_whole(proxy):
+def test_a_multi_get_far_larger_than_any_buffer_arrives_whole(world, backends):
+    proxy = world.proxy(backends, threads=1)  # so that stats queue behind the values
     wire, keys = proxy.wire(), [b"key:%d" % number for number in range(120)]
     for key in keys:
         wire.check(store(key, key.ljust(900_000)), b"STORED\r\n")
