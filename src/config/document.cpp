@@ -61,6 +61,22 @@ void require_one_document(const std::string& text) {
   throw ConfigFault(1, "the file is not one YAML document; remove any stray ',' or '---'");
 }
 
+// These look right in an editor, but are neither a line ending nor a space to yaml-cpp.
+void refuse_invisible_faults(const std::string& text) {
+  std::istringstream stream(text);
+  int number = 0;
+  for (std::string line; std::getline(stream, line);) {
+    ++number;
+    const auto is_lone_cr = [](char first, char next) { return first == '\r' && !is_control(next); };
+    if (std::ranges::adjacent_find(line, is_lone_cr) != line.end()) {
+      throw ConfigFault(number, "a line ends in a lone CR; save the file with LF or CRLF line endings");
+    }
+    if (line.find("\xc2\xa0") < line.find('#')) {
+      throw ConfigFault(number, "this line holds a no-break space; replace it with a plain one");
+    }
+  }
+}
+
 std::string source_line(const std::string& text, int number) {
   std::istringstream stream(text);
   std::string line;
@@ -71,6 +87,7 @@ std::string source_line(const std::string& text, int number) {
 
 std::string_view syntax_remedy(std::string_view line) {
   if (line.find('\t') != std::string_view::npos) return "indent with spaces, not tabs";
+  if (line.starts_with("```")) return "remove the Markdown fence";
   if (line.find("]:") != std::string_view::npos) return "put an IPv6 address in quotes, as \"[::1]:11211\"";
   if (line.find("${") != std::string_view::npos) return "put a value that holds ${...} in quotes";
   return "check the indentation, quotes and brackets on this line and the one before";
@@ -156,6 +173,7 @@ void Setting::refuse_value(std::string_view written, const Error& error) const {
 
 Setting parse_document(const std::string& text) {
   try {
+    refuse_invisible_faults(text);
     require_one_document(text);
     const YAML::Node root = YAML::Load(text);
     if (root.IsNull()) throw ConfigFault(1, "the file is empty; list at least one address under 'backends:'");

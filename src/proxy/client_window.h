@@ -12,7 +12,7 @@ namespace mcring {
 class ClientWindow {
  public:
   static constexpr std::size_t max_exchanges = 1024;
-  static constexpr std::size_t max_fetches = 256;
+  static constexpr std::size_t max_fetches = 512;
   static constexpr std::size_t max_request_bytes = 4 * mib;
   static constexpr std::size_t max_expected_bytes = 4 * mib;
   // So a new client gets 32 keys at a time. A first round of small values opens the window fully.
@@ -47,7 +47,7 @@ class ClientWindow {
   // A value that cannot be fetched again has to be kept, so fewer of those may be on their way.
   static std::size_t weight_of(const RequestTraits& traits) {
     if (!fetches_value(traits.command)) return 0;
-    return traits.repeatable ? 1 : 4;
+    return traits.repeatable ? 1 : 8;
   }
 
   std::size_t request_bytes_ = 0;

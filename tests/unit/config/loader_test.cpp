@@ -99,6 +99,8 @@ TEST_CASE("a bad file is refused with its line, cause and remedy") {
       {"backends:\n  - name: a\n     address: b\n", 3, "indentation"},
       {"backends:\n  - a\n    - b\n", 2, "dashes line up"},
       {"backends:\n  - address: a\n    name: a\n      - b\n", 3, "line up the dashes"},
+      {"backends:\n  - a  # one\r  - b\n", 2, "lone CR"},
+      {"admin:\xc2\xa0off\nbackends: [a]\n", 1, "no-break space"},
       {"backends:\n\t- a\n", 2, "not tabs"},
       {"backends: [a]\nthreads: 1\nthreads: 2\n", 3, "already set on line 2"},
       {"backends:\n  - {name: a, address: x}\n  - {name: a, address: y}\n", 3, "name 'a' is repeated"},

@@ -33,10 +33,7 @@ TEST_CASE("a long gat is split into lines that memcached accepts") {
   WiredPool pool(1);
   WiredClient client(pool);
   const std::string key = " " + std::string(250, 'k');
-  client.send("get" + repeat(" a", 32) + "\r\n");
-  pool[0].requests();
-  REQUIRE(pool[0].reply("END\r\n"));
-  REQUIRE(client.replies() == "END\r\n");  // Its window is open now.
+  warm_up(pool, client);
   client.send("gats 5" + repeat(key, 20) + "\r\n");
   CHECK(pool[0].requests() ==
         repeat("gats 5" + repeat(key, 8) + "\r\n", 2) + "gats 5" + repeat(key, 4) + "\r\n");

@@ -10,16 +10,6 @@ std::size_t keys_in(const std::string& requests) {
   return static_cast<std::size_t>(std::ranges::count(requests, ' '));
 }
 
-// Shows the client enough small replies that its window opens fully.
-void warm_up(WiredPool& pool, WiredClient& client) {
-  for (int round = 0; round < 3; ++round) {
-    client.send("get" + repeat(" " + pool.key(0), 32) + "\r\n");
-    pool[0].requests();
-    REQUIRE(pool[0].reply("END\r\n"));
-    REQUIRE(client.replies() == "END\r\n");
-  }
-}
-
 TEST_CASE("replies keep the order of the requests, whichever backend is faster") {
   WiredPool pool(2);
   WiredClient client(pool);

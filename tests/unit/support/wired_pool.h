@@ -6,6 +6,7 @@
 
 #include "proxy/client_pipeline.h"
 #include "support/buffers.h"
+#include "support/catch.h"
 
 namespace mcring::test {
 
@@ -80,6 +81,16 @@ class WiredClient {
  private:
   InputBuffer input_;
 };
+
+// Shows the client enough small replies that its window opens fully.
+inline void warm_up(WiredPool& pool, WiredClient& client) {
+  for (int round = 0; round < 3; ++round) {
+    client.send("get" + repeat(" " + pool.key(0), 32) + "\r\n");
+    pool[0].requests();
+    REQUIRE(pool[0].reply("END\r\n"));
+    REQUIRE(client.replies() == "END\r\n");
+  }
+}
 
 inline std::string value(const std::string& key, const std::string& data) {
   return "VALUE " + key + " 0 " + std::to_string(data.size()) + "\r\n" + data + "\r\n";
