@@ -40,8 +40,9 @@ boost_package() {
   if grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release; then echo libboost1.81-dev; else echo libboost-dev; fi
 }
 
+# GCC uses make to optimise in parallel at link time.
 install_build_packages() {
-  install_packages g++ cmake ninja-build pkgconf "$(boost_package)" libyaml-cpp-dev libmurmurhash-dev \
+  install_packages g++ make cmake ninja-build pkgconf "$(boost_package)" libyaml-cpp-dev libmurmurhash-dev \
     libxxhash-dev libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev "$@"
 }
 

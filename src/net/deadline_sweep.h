@@ -1,5 +1,5 @@
-// One timer for all of a worker's deadlines. Arming a timer is a system call, so this one is only
-// moved forward when it fires: under steady load, once per timeout.
+// One timer for all of a worker's deadlines. Arming a timer is a system call, so this one is left
+// alone until it fires, unless an earlier deadline comes up.
 #pragma once
 
 #include <boost/intrusive/list.hpp>
