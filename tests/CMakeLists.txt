@@ -13,8 +13,10 @@ add_executable(bench_load bench/load.cpp)
 add_executable(bench_ring bench/ring.cpp)
 target_link_libraries(bench_ring PRIVATE mcring_core)
 
-# Preloaded into the proxy by the test that counts its heap allocations.
+# Tests preload these into the proxy.
 if(NOT MCRING_SANITIZE)
-  add_library(count_allocations MODULE e2e/count_allocations.cpp)
-  set_target_properties(count_allocations PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  foreach(library count_allocations stall_lookups)
+    add_library(${library} MODULE e2e/${library}.cpp)
+    set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  endforeach()
 endif()

@@ -47,7 +47,8 @@ int run(int argc, char** argv) {
       "Keys follow as arguments, after -- if they start with a dash, or else as lines on standard input.");
 
   char** const end = argv + argc;
-  char** const separator = std::find(argv, end, std::string_view("--"));
+  const bool takes_keys = argc > 1 && argv[1] == locating->get_name();
+  char** const separator = takes_keys ? std::find(argv, end, std::string_view("--")) : end;
   std::vector<std::string> keys;
   try {
     app.parse(static_cast<int>(separator - argv), argv);
@@ -56,7 +57,6 @@ int run(int argc, char** argv) {
       if (key.starts_with('-')) throw CLI::ExtrasError({key});
     }
     if (separator != end) keys.insert(keys.end(), separator + 1, end);
-    if (!keys.empty() && !*locating) throw CLI::ExtrasError(keys);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_done : exit_usage;
   }

@@ -1,7 +1,6 @@
 #include "control/reloader.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <filesystem>
 #include <utility>
@@ -13,11 +12,8 @@ namespace mcring {
 namespace {
 
 constexpr auto poll_interval = std::chrono::milliseconds(100);
-
-std::uint64_t inode_of(const std::string& path) {
-  struct stat facts {};
-  return ::stat(path.c_str(), &facts) == 0 ? facts.st_ino : 0;
-}
+static_assert(poll_interval * ChangeDetector::readings_at_rest < std::chrono::seconds(1),
+              "a change is taken within a second");
 
 }  // namespace
 
@@ -32,7 +28,7 @@ Reloader::Reloader(asio::io_context& io, ConfigSource source, ProcessConfig runn
       running_(std::move(running)),
       status_(status),
       publish_(std::move(publish)),
-      detector_({true, source_.text, inode_of(source_.path)}),
+      detector_({.text = source_.text}),
       timer_(io),
       watching_(std::filesystem::is_regular_file(source_.path)) {  // A pipe can be read only once.
   if (watching_) poll();
@@ -59,8 +55,7 @@ void Reloader::poll() {
 
 Reading Reloader::read() const {
   Result<std::string> text = read_config_file(source_.path);
-  return text ? Reading{true, std::move(*text), inode_of(source_.path)}
-              : Reading{false, text.error().message};
+  return text ? Reading{true, std::move(*text)} : Reading{false, text.error().message};
 }
 
 void Reloader::apply(const Reading& reading) {

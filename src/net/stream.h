@@ -28,6 +28,7 @@ class Stream : public boost::intrusive_ref_counter<Stream, boost::thread_unsafe_
 
   [[nodiscard]] ErrorCode open(Socket socket);
   [[nodiscard]] bool is_open() const { return socket_.is_open(); }
+  [[nodiscard]] bool is_blocked() const { return awaiting_room_; }
   [[nodiscard]] InputBuffer& input() { return input_; }
   [[nodiscard]] bool has_unread_bytes() const;
 

@@ -74,6 +74,10 @@ void BackendConnection::on_input() {
   last_heard_ = Clock::now();
   near_ = near_ || last_heard_ - round_trip_began_ < near_round_trip;
   if (!pipeline_.receive(input())) return lose("a reply did not fit its request");
+  if (!pipeline_.awaits_replies()) {
+    lost_requests_ = false;
+    backoff_ = {};
+  }
   if (finished()) return disconnect();
   if (pipeline_.has_batch()) loop_.flushes.add_backend(*this);
   await_input();
@@ -126,7 +130,6 @@ void BackendConnection::check_greeting() {
     return fail("it answered 'version' with " + quote(input().view().substr(0, input().view().find('\r'))));
   }
   input().consume(reply.bytes.size());
-  backoff_ = {};
   near_ = false;
   enter(State::ready, never);
   if (health_->update({Health::State::up, {}}) == Health::State::down)
@@ -136,7 +139,9 @@ void BackendConnection::check_greeting() {
 }
 
 // The connection is lost, but the backend may be well: it closes idle connections, for one.
+// If it loses requests twice without catching up in between, it is not.
 void BackendConnection::lose(const std::string& reason) {
+  if (!pipeline_.idle() && std::exchange(lost_requests_, true)) return fail(reason);
   const TimePoint now = Clock::now();
   if (!pipeline_.idle() && now >= next_warning_) {
     next_warning_ = now + warning_interval;

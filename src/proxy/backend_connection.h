@@ -71,7 +71,8 @@ class BackendConnection final : public Stream, private Flushable, private Timed 
   TimePoint round_trip_began_;
   TimePoint last_heard_;
   State state_ = State::dormant;
-  bool near_ = false;  // It has shown a short round trip.
+  bool near_ = false;           // It has shown a short round trip.
+  bool lost_requests_ = false;  // Since it last answered all that it was sent.
   bool retired_ = false;
 };
 

@@ -7,13 +7,19 @@
 namespace mcring {
 namespace {
 
-// A read may run a second time, unless a later request of the same client could change what it finds.
-bool can_resend(const Exchange& read) {
+bool may_change(const Exchange& other, const Exchange& read) {
+  const Command command = other.traits.command;
+  if (command == Command::flush_all) return true;
+  return names_key(command) && other.position == read.position && !other.traits.repeatable;
+}
+
+// A read may run a second time, unless it could then see a later write of its client, or miss a failed one.
+bool can_resend(const Exchange& read, const RequesterQueue& queue) {
   if (!read.traits.repeatable || read.state != Exchange::State::sent) return false;
-  for (const Exchange* later = read.next_of_requester; later != nullptr; later = later->next_of_requester) {
-    const Command command = later->traits.command;
-    if (command == Command::flush_all) return false;
-    if (names_key(command) && later->position == read.position && !later->traits.repeatable) return false;
+  bool later = false;
+  for (const Exchange* other = queue.front(); other != nullptr; other = other->next_of_requester) {
+    if ((later || other->failed) && may_change(*other, read)) return false;
+    later = later || other == &read;
   }
   return true;
 }
@@ -83,8 +89,9 @@ void ClientPipeline::send(NodeId node, Exchange& exchange, Payload payload, Time
 
 [[gnu::noinline]] void ClientPipeline::on_failure(Exchange& exchange, Failure failure) {
   leave_backend(exchange);
-  if (failure == Failure::connection_lost && can_resend(exchange))
+  if (failure == Failure::connection_lost && can_resend(exchange, queue_))
     return shed(exchange, ClientWindow::unknown_value);
+  exchange.failed = true;
   finish(exchange, reply_without_backend(exchange.traits, exchange.line()));
 }
 
@@ -106,7 +113,7 @@ void ClientPipeline::finish(Exchange& exchange, Bytes reply) {
 bool ClientPipeline::should_shed(const Exchange& exchange, const Reply& reply) const {
   if (shed_count_ == 0 && backlog() < ClientWindow::shed_backlog) return false;
   const bool has_value = reply.kind == ReplyKind::value || reply.kind == ReplyKind::meta_value;
-  return has_value && !wins_recache(reply) && can_resend(exchange);
+  return has_value && !wins_recache(reply) && can_resend(exchange, queue_);
 }
 
 void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {

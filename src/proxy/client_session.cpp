@@ -11,6 +11,7 @@ namespace {
 // How long a finished reply waits for those of its burst, should another backend be slow.
 constexpr auto longest_hold = std::chrono::milliseconds(10);
 constexpr auto delivery_poll = std::chrono::milliseconds(50);
+constexpr std::uint8_t max_delivery_polls = 100;
 
 }  // namespace
 
@@ -25,7 +26,7 @@ void ClientSession::start(Socket socket) {
 }
 
 void ClientSession::on_input() {
-  if (parting_) {
+  if (parting()) {
     input().consume(input().view().size());
     return await_input();
   }
@@ -41,7 +42,7 @@ void ClientSession::on_input_end(ErrorCode error) {
 
 void ClientSession::flush() {
   if (!is_open()) return;
-  if (parting_) return part();
+  if (parting()) return part();
   if (write_replies()) return hang_up();
   if (pipeline_.overflowed()) {
     log::warning("closed a client that left too many replies unread");
@@ -85,7 +86,8 @@ void ClientSession::dispatch() {
 
 void ClientSession::report_load() {
   loop_.load -= load_;
-  load_ = static_cast<std::uint8_t>(std::min(pipeline_.unanswered(), Loop::max_client_load));
+  load_ =
+      is_blocked() ? 0 : static_cast<std::uint8_t>(std::min(pipeline_.unanswered(), Loop::max_client_load));
   loop_.load += load_;
 }
 
@@ -95,8 +97,8 @@ bool ClientSession::has_ended() {
 }
 
 void ClientSession::part() {
-  if (input_ended_ || has_delivered()) return hang_up();
-  if (!std::exchange(parting_, true)) end_output();
+  if (input_ended_ || has_delivered() || delivery_polls_ == max_delivery_polls) return hang_up();
+  if (delivery_polls_++ == 0) end_output();
   await_input();
   wake_within(delivery_poll);
 }

@@ -51,6 +51,8 @@ class ClientSession final : public Stream,
   void wake_within(Duration time);
   [[nodiscard]] bool has_ended();
   void part();
+  // All is written, and the kernel is still delivering it.
+  [[nodiscard]] bool parting() const { return delivery_polls_ > 0; }
 
   Loop& loop_;
   SessionHost& host_;
@@ -60,7 +62,7 @@ class ClientSession final : public Stream,
   std::uint8_t load_ = 0;  // Its part of the load of the loop.
   bool must_write_ = false;
   bool input_ended_ = false;
-  bool parting_ = false;  // All is written, and the kernel is still delivering it.
+  std::uint8_t delivery_polls_ = 0;
 };
 
 }  // namespace mcring

@@ -63,12 +63,14 @@ def test_a_reply_does_not_wait_for_a_later_request_to_a_silent_backend(world, ba
 
 def test_a_connection_that_the_backend_closed_is_opened_again_without_an_error(world):
     (backend,) = world.backends("a", "-o", "idle_timeout=1")
-    wire = world.proxy([backend], threads=1).wire()
-    wire.check(store(b"k", b"x"), b"STORED\r\n")
+    backend.wire().check(store(b"k", b"x"), b"STORED\r\n")
+    world.wires.pop().close()
+    proxy = world.proxy([backend], threads=1)
+    wire = proxy.wire()
     until(lambda: backend.wire().stats()["idle_kicks"] != "0")
     wire.check(b"get k\r\n", value(b"k", b"x") + b"END\r\n")
-    assert world.proxies[0].backend_status("a")["state"] == "up"
-    assert "is down" not in world.proxies[0].log()
+    assert proxy.backend_status("a")["state"] == "up"
+    assert "is down" not in proxy.log()
 
 
 @pytest.mark.parametrize("read", [b"get %s\r\n", b"mg %s v\r\n"])
@@ -86,6 +88,31 @@ def test_a_lost_reply_never_gives_one_client_the_value_of_another(world, read):
     until(lambda: "did not fit its request" in proxy.log())
     second.ask(b"")
     assert b"<second>" in second.ask(read % b"two")
+
+
+def test_a_read_on_a_connection_that_breaks_is_tried_again_and_a_write_is_not(world):
+    (backend,) = world.backends("a")
+    relay, entry = world.relay(backend)
+    wire = world.proxy([entry], threads=1).wire()
+    wire.check(store(b"k", b"kept") + store(b"n", b"1000000"), b"STORED\r\n" * 2)
+    relay.inject("truncate-close", b"kept", every=2)
+    wire.check(b"get k\r\n", value(b"k", b"kept") + b"END\r\n")
+    wire.check(b"get k\r\n", value(b"k", b"kept") + b"END\r\n")
+    assert (relay.injected, backend.wire().stats()["get_hits"]) == (1, "3")
+    relay.inject("truncate-close", b"1000001", every=1)
+    wire.check(b"incr n 1\r\n", UNAVAILABLE)
+    assert backend.wire().stats()["incr_hits"] == "1"
+
+
+def test_a_backend_that_breaks_every_connection_is_down_after_the_second(world):
+    relay, entry = world.relay(world.backends("a")[0])
+    proxy = world.proxy([entry], threads=1)
+    wire = proxy.wire()
+    wire.check(store(b"k", b"kept"), b"STORED\r\n")
+    relay.inject("truncate-close", b"kept", every=1)
+    wire.check(b"get k\r\n", b"END\r\n")
+    until(lambda: "is down" in proxy.log())
+    assert relay.injected == 2
 
 
 def test_a_backend_that_is_not_a_usable_memcached_is_down_with_the_reason(world):

@@ -20,7 +20,7 @@ def config(tmp_path):
 
 
 def test_check_prints_each_share_and_the_size_of_the_ring(config):
-    result = mcring("check", config)
+    result = mcring("check", "--", config)
     assert result.returncode == 0 and "9216 points" in result.stdout
     shares = [float(share) for share in re.findall(r"^cache-. .* ([\d.]+)%$", result.stdout, re.M)]
     assert shares == pytest.approx([100 * weight / 4.5 for weight in (1, 2, 0.5, 1)], rel=0.08)

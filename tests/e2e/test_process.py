@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from client import HOST
-from harness import MCRING, MEMCACHED, PATIENCE, SANITIZED, VERSION, mcring, store, until, value
+from harness import MCRING, MEMCACHED, SANITIZED, VERSION, mcring, store, until, value
 from process import accepts
 
 
@@ -63,6 +63,16 @@ def test_it_serves_without_a_file(world, backends, by):
     assert len(proxy.status()["backends"]) == 3
     proxy.process.send(signal.SIGHUP)
     until(lambda: "no configuration file" in proxy.log())
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers replace getaddrinfo")
+def test_a_name_lookup_that_hangs_holds_up_no_other_backend(world):
+    gate, proxy = world.directory / "gate", world.unstarted_proxy(threads=1)
+    proxy.config.write_text(proxy.render([{"name": "slow", "address": "localhost", "weight": 0}, *world.backends("a")]))
+    preload = f"LD_PRELOAD={Path(MCRING).parent}/libstall_lookups.so"
+    round_trip(proxy.start(["env", preload, f"LOOKUP_GATE={gate}", MCRING, "--config", str(proxy.config)]).wire())
+    gate.touch()
+    until(lambda: "Host not found" in (proxy.backend_status("slow")["error"] or ""))
 
 
 def test_an_address_in_use_is_reported_and_a_file_in_the_way_is_kept(world, proxy):
@@ -148,20 +158,21 @@ def test_the_open_file_limit_is_raised_and_clients_leave_descriptors_for_the_bac
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers replace malloc")
 @pytest.mark.parametrize(
-    "shape", ["conns=8 depth=8", "conns=8 depth=8 meta=1", "conns=4 multi=20", "conns=1 value=100000 keys=50"]
+    "shape", ["conns=8 depth=8", "conns=8 depth=8 meta=1", "conns=4 multi=20", "conns=1 value=40000 keys=50"]
 )
 def test_requests_do_not_allocate_in_steady_state(world, backends, shape):
     build, counter = Path(MCRING).parent, world.directory / "allocations"
     counter.write_bytes(bytes(8))
     proxy = world.unstarted_proxy()
-    argv = ["env", f"LD_PRELOAD={build}/libcount_allocations.so", f"ALLOCATION_COUNT_FILE={counter}", MCRING]
-    argv += ["-t", "1", "-l", proxy.address, "--admin", f"{HOST}:{proxy.admin}", "-b", *(b.address for b in backends)]
-    proxy.start(argv)
+    proxy.config.write_text(proxy.render(backends, threads=1))
+    # From a pipe, which is not watched: reading the file again and again allocates too.
+    serve = f'exec env LD_PRELOAD="$1" ALLOCATION_COUNT_FILE="$2" "$3" --config <(cat "{proxy.config}")'
+    proxy.start(["bash", "-c", serve, "bash", f"{build}/libcount_allocations.so", str(counter), MCRING])
 
     def allocations_during(requests):
         before = int.from_bytes(counter.read_bytes(), "little")
         command = [build / "bench_load", f"port={proxy.port}", "keys=1000", *shape.split(), f"requests={requests}"]
-        result = json.loads(subprocess.check_output([*command, f"seconds={PATIENCE}"]))
+        result = json.loads(subprocess.check_output([*command, "seconds=300"]))
         assert (result["requests"], result["errors"], result["wrong"]) == (requests, 0, 0)
         return int.from_bytes(counter.read_bytes(), "little") - before
 

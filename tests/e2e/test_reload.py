@@ -1,5 +1,6 @@
 """Changing the file under a running proxy."""
 
+import itertools
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -147,6 +148,17 @@ def test_a_setting_that_needs_a_restart_says_so_and_the_rest_is_taken(proxy, bac
     until(lambda: "threads needs a restart" in proxy.log())
     proxy.change(backends[:2])
     assert proxy.status()["reload"]["restart_required"] == []
+
+
+def test_sighup_takes_a_file_that_has_not_come_to_rest(proxy, backends):
+    edits = itertools.count()
+
+    def edit_and_signal():
+        proxy.replace_config(proxy.render(backends[:2]) + f"# edit {next(edits)}\n")
+        proxy.process.send(signal.SIGHUP)
+        return names(proxy) == ["a", "b"]
+
+    until(edit_and_signal)
 
 
 def test_sighup_with_an_unchanged_file_changes_nothing(proxy):

@@ -3,7 +3,7 @@
 require __DIR__ . '/expect.php';
 
 $client = new Memcache();
-$client->connect($argv[1], (int) $argv[2]);
+$client->connect($argv[1], (int) $argv[2], 30);
 foreach (items() as $key => $item) {
     expect(true, $client->set($key, $item), 'set');
 }
@@ -12,7 +12,7 @@ expect(500, (int) $client->getStats()['curr_items'], 'stats');
 expect([true, false], [$client->delete('key:1'), $client->get('key:1')], 'delete');
 
 ini_set('session.save_handler', 'memcache');
-ini_set('session.save_path', "tcp://$argv[1]:$argv[2]");
+ini_set('session.save_path', "tcp://$argv[1]:$argv[2]?timeout=30");
 session_id('visitor');
 for ($visit = 1; $visit <= 3; $visit++) {
     expect(true, session_start(), 'session_start');

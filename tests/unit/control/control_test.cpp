@@ -18,7 +18,7 @@ int readings_until_settled(ChangeDetector& detector, const Reading& reading) {
   return 0;
 }
 
-TEST_CASE("a file written in place counts once, when it has long been at rest") {
+TEST_CASE("a changed file counts once, when it has long been at rest") {
   ChangeDetector detector({.text = "old"});
   CHECK(readings_until_settled(detector, {.text = "old"}) == 0);
   for (int count = 0; count < 6; ++count) CHECK_FALSE(detector.settled({.text = "ne"}));
@@ -26,17 +26,10 @@ TEST_CASE("a file written in place counts once, when it has long been at rest") 
   CHECK(readings_until_settled(detector, {.text = "new"}) == 0);
 }
 
-TEST_CASE("a file that was swapped in counts sooner, and only if it differs") {
-  ChangeDetector detector({true, "old", 1});
-  CHECK(readings_until_settled(detector, {true, "new", 2}) == 2);
-  CHECK(readings_until_settled(detector, {true, "new", 3}) == 0);
-  CHECK(readings_until_settled(detector, {true, "edited", 3}) == 7);
-}
-
 TEST_CASE("a file that is gone for a moment has not changed") {
-  ChangeDetector detector({true, "old", 1});
+  ChangeDetector detector({.text = "old"});
   for (int count = 0; count < 3; ++count) CHECK_FALSE(detector.settled({false, "no such file"}));
-  CHECK(readings_until_settled(detector, {true, "old", 1}) == 0);
+  CHECK(readings_until_settled(detector, {.text = "old"}) == 0);
 }
 
 TEST_CASE("a change taken on request is not taken again") {

@@ -48,6 +48,15 @@ TEST_CASE("after a lost connection a read is tried once more, and nothing else i
   CHECK(pool[0].requests().empty());
 }
 
+TEST_CASE("a read is not tried again after its client's write to that key was lost") {
+  WiredPool pool(1);
+  WiredClient client(pool);
+  client.send("delete a noreply\r\nget a\r\n");
+  pool[0].pipeline.fail_all(Failure::connection_lost);
+  CHECK(client.replies() == "END\r\n");
+  CHECK(pool[0].requests().empty());
+}
+
 TEST_CASE("quiet mode hides only the unsurprising reply") {
   WiredPool pool(1);
   WiredClient client(pool);
