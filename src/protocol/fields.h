@@ -1,4 +1,4 @@
-// What the classic and the meta grammar share.
+// The pieces that the classic and the meta grammar are built from.
 #pragma once
 
 #include <algorithm>

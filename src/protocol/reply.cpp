@@ -61,8 +61,7 @@ ParsedReply take_stats(std::string_view input, Reply& out) {
   return {ReplyStatus::complete};
 }
 
-// Where `key` ends in the first line of a meta reply, or will when the rest arrives; 0 if it is not there
-// raw.
+// Where a raw `key` ends in the first line of a meta reply, or will once it has all arrived; else 0.
 std::size_t end_of_raw_key(std::string_view input, std::string_view key) {
   const std::string_view line = input.substr(0, input.find('\n'));
   const std::size_t marker = line.starts_with("ME ") ? 1 : line.find(" k");

@@ -64,7 +64,7 @@ struct EchoedKey {
   bool matches = false;
 };
 
-// Finds the flag `k` in a meta reply. It is raw or base64, whichever way the request wrote it.
+// Finds the flag `k` in a meta reply. It may come raw or as base64, however the request wrote it.
 [[nodiscard]] EchoedKey find_echoed_key(std::string_view line, std::string_view key);
 
 // Whether this reply gives its reader the right to refill the item, which no later one would.

@@ -75,7 +75,7 @@ struct Exchange {
   Position position = 0;
   std::uint32_t size = 0;  // Of its data while sent; of the expected reply while shed.
   State state = State::sent;
-  bool failed = false;
+  bool failed = false;      // Done without an answer from its backend.
   bool ends_burst = false;  // The last of the requests that arrived together.
 
   // The backend's part.
