@@ -14,37 +14,56 @@ std::string_view name_of(Health::State state) {
   return state == Health::State::up ? "up" : "down";
 }
 
+Json text_or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+Json describe_handoff(const Status& status) {
+  const HandoffReport& handoff = status.handoff;
+  const Progress& progress = handoff.progress;
+  return {{"active", handoff.generation != status.file.generation || handoff.active()},
+          {"state", handoff.state()},
+          {"board", handoff.record ? Json(handoff.record->board.version) : Json()},
+          {"driver", text_or_null(handoff.driver)},
+          {"held_by", text_or_null(progress.held_by)},
+          {"problem", text_or_null(handoff.plain_because.empty() ? progress.problem : handoff.plain_because)},
+          {"leaving", handoff.leaving()},
+          {"backends_left", progress.backends_left},
+          {"keys_moved", {{"by_sweep", progress.keys_swept}, {"by_requests", status.moved_keys->load()}}}};
+}
+
 Json describe_backends(const Status& status) {
   Json backends = Json::array();
-  for (NodeId id = 0; id < status.topology->node_count(); ++id) {
-    const BackendConfig& backend = status.topology->node(id);
-    const Health::Report health = status.topology->health(id)->report();
+  for (NodeId id = 0; id < status.file.placement->node_count(); ++id) {
+    const BackendConfig& backend = status.file.placement->node(id);
+    const Health::Report health = status.health.of(backend.address)->report();
     backends.push_back({{"name", backend.name},
                         {"address", backend.address.to_string()},
                         {"weight", backend.weight},
                         {"share", status.shares[id]},
                         {"state", name_of(health.state)},
-                        {"error", health.error.empty() ? Json() : Json(health.error)}});
+                        {"error", text_or_null(health.error)}});
   }
   return backends;
 }
 
 std::string describe(const Status& status) {
-  const PoolConfig& pool = status.topology->config();
+  const RingConfig& ring = status.file.pool.ring;
   const Json json{
       {"version", version},
       {"uptime_seconds", status.process.uptime().count()},
       {"serving", status.serving},
       {"threads", status.process.threads},
       {"clients", status.process.open_connections.load()},
-      {"generation", status.generation},
+      {"generation", status.file.generation},
       {"reload",
        {{"error", status.reload_error ? Json(*status.reload_error) : Json()},
         {"restart_required", status.restart_required}}},
       {"ring",
-       {{"hash", name_of(pool.key_hash.kind)},
-        {"virtual_nodes", pool.virtual_nodes},
-        {"points", status.topology->ring().point_count()}}},
+       {{"hash", name_of(ring.key_hash.kind)},
+        {"virtual_nodes", ring.virtual_nodes},
+        {"points", status.file.placement->ring().point_count()}}},
+      {"handoff", describe_handoff(status)},
       {"backends", describe_backends(status)},
   };
   // Names and errors can hold bytes that are not UTF-8.

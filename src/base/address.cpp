@@ -28,6 +28,7 @@ Result<Address> parse_unix_path(std::string_view path) {
   if (path.size() >= sizeof(sockaddr_un::sun_path)) {
     return Error{"a socket path holds at most 107 bytes; use a shorter one"};
   }
+  if (!is_utf8(path)) return Error{"the path is not UTF-8; use one that is"};
   return Address{Address::Kind::unix_path, std::string(path), 0};
 }
 

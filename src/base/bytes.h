@@ -4,6 +4,7 @@
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <cstddef>
 #include <cstring>
+#include <initializer_list>
 #include <string_view>
 
 #include "base/recycler.h"
@@ -53,7 +54,26 @@ struct Bytes {
     return {std::move(block), view};
   }
 
+  [[nodiscard]] static Bytes join(std::initializer_list<std::string_view> parts) {
+    std::size_t size = 0;
+    for (const std::string_view part : parts) size += part.size();
+    BlockPtr block = Block::create(size);
+    const std::string_view view(block->data(), size);
+    char* cursor = block->data();
+    for (const std::string_view part : parts) cursor += part.copy(cursor, part.size());
+    return {std::move(block), view};
+  }
+
   [[nodiscard]] static Bytes constant(std::string_view text) { return {nullptr, text}; }
+};
+
+// Bytes that are on loan for one call. If they lie in `block`, holding on to that is better than copying
+// them.
+struct Payload {
+  std::string_view data;
+  Block* block = nullptr;
+
+  [[nodiscard]] Bytes keep() const { return block != nullptr ? Bytes{block, data} : Bytes::copy(data); }
 };
 
 }  // namespace mcring

@@ -31,15 +31,14 @@ class InputBuffer {
   // Announces the full size of the message at the front, so that it is read into place.
   void expect(std::size_t size) { expected_ = size; }
 
-  // Whether holding on to `part` is better than copying it: it must be large, and not pin much else.
-  [[nodiscard]] bool worth_sharing(std::string_view part) const {
-    return part.size() >= min_shared_size && part.size() >= block_->capacity() / 8;
+  // To be worth holding on to, `part` of the view must be large, and not pin much else.
+  [[nodiscard]] Payload lend(std::string_view part) const {
+    const bool large = part.size() >= min_shared_size && part.size() >= block_->capacity() / 8;
+    return {part, large ? block_.get() : nullptr};
   }
 
   // Makes `part` of the view outlive this buffer.
-  [[nodiscard]] Bytes keep(std::string_view part) const {
-    return worth_sharing(part) ? Bytes{block_, part} : Bytes::copy(part);
-  }
+  [[nodiscard]] Bytes keep(std::string_view part) const { return lend(part).keep(); }
 
   // Gives back the memory that the remaining bytes do not need.
   void shrink();

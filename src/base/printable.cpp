@@ -2,12 +2,18 @@
 
 #include <fmt/core.h>
 
+#include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 
 namespace mcring {
 
 bool is_control(char letter) {
   return std::iscntrl(static_cast<unsigned char>(letter)) != 0;
+}
+
+bool is_utf8(std::string_view text) {
+  return boost::locale::conv::utf_to_utf<char>(text.begin(), text.end()) ==
+         text;  // It skips what is invalid.
 }
 
 std::string printable(std::string_view text) {

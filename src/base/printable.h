@@ -7,6 +7,7 @@
 namespace mcring {
 
 [[nodiscard]] bool is_control(char letter);
+[[nodiscard]] bool is_utf8(std::string_view text);
 
 // `text` with each control character written as \xNN.
 [[nodiscard]] std::string printable(std::string_view text);

@@ -9,7 +9,7 @@
 #include "config/loader.h"
 #include "protocol/request.h"
 #include "ring/points.h"
-#include "routing/topology.h"
+#include "routing/placement.h"
 
 namespace mcring {
 namespace {
@@ -18,10 +18,10 @@ int finish_output() {
   return std::cout.flush() ? exit_done : report({"cannot write to standard output"});
 }
 
-void print_shares(const Topology& topology) {
+void print_shares(const Placement& placement) {
   std::size_t name_width = 4;
   std::size_t address_width = 7;
-  for (const BackendConfig& backend : topology.config().backends) {
+  for (const BackendConfig& backend : placement.config().backends) {
     name_width = std::max(name_width, backend.name.size());
     address_width = std::max(address_width, backend.address.to_string().size());
   }
@@ -30,11 +30,11 @@ void print_shares(const Topology& topology) {
                              weight, points, share);
   };
   row("NAME", "ADDRESS", "WEIGHT", "POINTS", "SHARE");
-  const std::vector<double> shares = topology.ring().shares();
-  for (NodeId id = 0; id < topology.node_count(); ++id) {
-    const BackendConfig& backend = topology.node(id);
+  const std::vector<double> shares = placement.ring().shares();
+  for (NodeId id = 0; id < placement.node_count(); ++id) {
+    const BackendConfig& backend = placement.node(id);
     row(backend.name, backend.address.to_string(), backend.weight,
-        point_count(backend.weight, topology.config().virtual_nodes),
+        point_count(backend.weight, placement.config().virtual_nodes),
         fmt::format("{:.3f}%", 100 * shares[id]));
   }
 }
@@ -44,25 +44,25 @@ void print_shares(const Topology& topology) {
 int check(const std::string& path) {
   Result<Config> config = load_config(path);
   if (!config) return report(config.error());
-  const Topology topology(std::move(config->pool));
-  print_shares(topology);
+  const Placement placement(std::move(config->pool.ring));
+  print_shares(placement);
   std::cout << fmt::format("\nValid. Backends: {}. Ring: {} points, {} bytes, hash {}.\n",
-                           topology.node_count(), topology.ring().point_count(),
-                           topology.ring().memory_bytes(), name_of(topology.config().key_hash.kind));
+                           placement.node_count(), placement.ring().point_count(),
+                           placement.ring().memory_bytes(), name_of(placement.config().key_hash.kind));
   return finish_output();
 }
 
 int locate(const std::string& path, const std::vector<std::string>& keys) {
   Result<Config> config = load_config(path);
   if (!config) return report(config.error());
-  const Topology topology(std::move(config->pool));
+  const Placement placement(std::move(config->pool.ring));
   bool all_valid = true;
   const auto print_owner = [&](const std::string& key) {
     if (key.empty() || key.size() > max_key_size) {
       all_valid = false;
       static_cast<void>(report({quote(key) + " is not a key; memcached takes 1 to 250 bytes"}));
     } else {
-      std::cout << key << '\t' << topology.node(topology.owner(topology.position(key))).name << '\n';
+      std::cout << key << '\t' << placement.node(placement.owner(placement.position(key))).name << '\n';
     }
   };
   std::ranges::for_each(keys, print_owner);

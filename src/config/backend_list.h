@@ -16,6 +16,7 @@ struct BackendListFault {
   std::string message;
 };
 
-[[nodiscard]] std::optional<BackendListFault> check_backends(const PoolConfig& pool);
+// `shared` says that the ring goes on the board, which is one memcached item.
+[[nodiscard]] std::optional<BackendListFault> check_backends(const RingConfig& ring, bool shared);
 
 }  // namespace mcring

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/address.h"
+#include "base/subnet.h"
 #include "base/units.h"
 #include "ring/key_hash.h"
 
@@ -22,13 +23,33 @@ struct BackendConfig {
   std::string name;
   Address address;
   double weight = 1;
+
+  bool operator==(const BackendConfig&) const = default;
+};
+
+// All that decides where a key goes.
+struct RingConfig {
+  std::vector<BackendConfig> backends;
+  KeyHash key_hash;
+  std::size_t virtual_nodes = 2048;
+
+  // The order of the backends does not count.
+  bool operator==(const RingConfig& other) const;
+};
+
+struct HandoffConfig {
+  bool enabled = true;
+  std::size_t sweep_rate = 10'000;  // Keys per second.
+  std::chrono::milliseconds linger = std::chrono::minutes(10);
+  bool flush_if_no_dump = false;
+  bool allow_neighbours = true;  // Of the listed backends. It is off once `allow` is set.
+  std::vector<Subnet> allow;
 };
 
 // A reload can change all of these.
 struct PoolConfig {
-  std::vector<BackendConfig> backends;
-  KeyHash key_hash;
-  std::size_t virtual_nodes = 2048;
+  RingConfig ring;
+  HandoffConfig handoff;
   std::chrono::milliseconds timeout = std::chrono::seconds(1);
   std::size_t max_value_size = 32 * mib;
 };
@@ -45,6 +66,11 @@ struct Config {
   ProcessConfig process;
   PoolConfig pool;
 };
+
+// How messages speak of a backend.
+[[nodiscard]] std::string label_of(const std::string& name, const Address& address);
+
+[[nodiscard]] std::vector<BackendConfig> sorted_by_name(std::vector<BackendConfig> backends);
 
 // The names of the settings that differ.
 [[nodiscard]] std::vector<std::string> changed_settings(const ProcessConfig& before,

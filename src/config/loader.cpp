@@ -19,11 +19,22 @@ namespace {
 
 constexpr std::size_t max_file_size = 16 * mib;
 constexpr std::size_t max_listen_addresses = 64;
+constexpr std::size_t max_sweep_rate = 10'000'000;
 
 constexpr std::array<std::string_view, 3> backend_keys{"name", "address", "weight"};
-constexpr std::array<std::string_view, 11> top_keys{
-    "listen",        "admin",    "threads",  "timeout",        "distribution",           "hash",
-    "virtual_nodes", "hash_tag", "backends", "max_value_size", "connections_per_backend"};
+constexpr std::array<std::string_view, 12> top_keys{"listen",
+                                                    "admin",
+                                                    "threads",
+                                                    "timeout",
+                                                    "distribution",
+                                                    "hash",
+                                                    "virtual_nodes",
+                                                    "hash_tag",
+                                                    "backends",
+                                                    "max_value_size",
+                                                    "connections_per_backend",
+                                                    "handoff"};
+constexpr std::array<std::string_view, 4> handoff_keys{"sweep_rate", "linger", "flush_if_no_dump", "allow"};
 
 std::size_t read_count(const Setting& setting, std::size_t most) {
   return setting.read([most](std::string_view text) { return parse_count(text, most); });
@@ -68,6 +79,22 @@ void read_distribution(const Setting& setting) {
   if (setting.text() != "ring") setting.refuse(quote(setting.text()) + " is not a distribution; use ring");
 }
 
+HandoffConfig read_handoff(const Setting& section) {
+  if (!section.is_map()) return {.enabled = section.read(parse_switch)};
+  HandoffConfig handoff;
+  for (const Setting& setting : section.entries(handoff_keys)) {
+    const std::string& key = setting.key();
+    if (key == "sweep_rate") handoff.sweep_rate = read_count(setting, max_sweep_rate);
+    if (key == "linger") handoff.linger = setting.read(parse_linger);
+    if (key == "flush_if_no_dump") handoff.flush_if_no_dump = setting.read(parse_switch);
+    if (key == "allow") {
+      handoff.allow_neighbours = false;
+      for (const Setting& item : setting.items()) handoff.allow.push_back(item.read(parse_subnet));
+    }
+  }
+  return handoff;
+}
+
 void read_setting(const Setting& setting, Config& config) {
   const std::string& key = setting.key();
   if (key == "listen") config.process.listen = read_listen(setting);
@@ -76,10 +103,11 @@ void read_setting(const Setting& setting, Config& config) {
   if (key == "connections_per_backend") config.process.connections_per_backend = read_count(setting, 64);
   if (key == "timeout") config.pool.timeout = setting.read(parse_timeout);
   if (key == "max_value_size") config.pool.max_value_size = setting.read(parse_value_size);
+  if (key == "handoff") config.pool.handoff = read_handoff(setting);
   if (key == "distribution") read_distribution(setting);
-  if (key == "hash") config.pool.key_hash.kind = setting.read(parse_hash);
-  if (key == "hash_tag") config.pool.key_hash.tag = setting.read(parse_hash_tag);
-  if (key == "virtual_nodes") config.pool.virtual_nodes = read_count(setting, max_ring_points);
+  if (key == "hash") config.pool.ring.key_hash.kind = setting.read(parse_hash);
+  if (key == "hash_tag") config.pool.ring.key_hash.tag = setting.read(parse_hash_tag);
+  if (key == "virtual_nodes") config.pool.ring.virtual_nodes = read_count(setting, max_ring_points);
 }
 
 // Comes after the other settings, because the size of the ring depends on them.
@@ -88,8 +116,8 @@ void read_backends(const Setting& list, PoolConfig& pool) {
   if (items.size() > max_backends) {
     list.refuse(fmt::format("a pool takes at most {} backends; remove some", max_backends));
   }
-  for (const Setting& item : items) pool.backends.push_back(read_backend(item));
-  if (const auto fault = check_backends(pool))
+  for (const Setting& item : items) pool.ring.backends.push_back(read_backend(item));
+  if (const auto fault = check_backends(pool.ring, pool.handoff.enabled))
     (fault->culprit ? items[*fault->culprit] : list).refuse(fault->message);
 }
 

@@ -19,10 +19,11 @@ Result<Config> with_overrides(Config config, const Overrides& overrides) {
   for (const std::string& text : overrides.backends) {
     const auto address = parse_memcached_address(text);
     if (!address) return bad_option("--backend", text, address.error());
-    config.pool.backends.push_back({text, *address});
+    config.pool.ring.backends.push_back({text, *address});
   }
   if (!overrides.backends.empty()) {
-    if (const auto fault = check_backends(config.pool)) return Error{"--backend: " + fault->message};
+    if (const auto fault = check_backends(config.pool.ring, config.pool.handoff.enabled))
+      return Error{"--backend: " + fault->message};
   }
   if (!overrides.listen.empty()) config.process.listen.clear();
   for (const std::string& text : overrides.listen) {

@@ -34,6 +34,15 @@ std::optional<double> parse_quantity(std::string_view text, std::span<const Unit
   return *number * unit->factor;
 }
 
+std::optional<std::chrono::milliseconds> parse_duration(std::string_view text,
+                                                        std::chrono::milliseconds most) {
+  constexpr std::array<Unit, 4> units{{{"ms", 1}, {"s", 1000}, {"m", 60'000}, {"h", 3'600'000}}};
+  const auto milliseconds = parse_quantity(text, units);
+  if (!milliseconds || *milliseconds < 1 || *milliseconds > static_cast<double>(most.count()))
+    return std::nullopt;
+  return std::chrono::milliseconds(std::llround(*milliseconds));
+}
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -93,12 +102,20 @@ Result<double> parse_weight(std::string_view text) {
 }
 
 Result<std::chrono::milliseconds> parse_timeout(std::string_view text) {
-  constexpr std::array<Unit, 3> units{{{"ms", 1}, {"s", 1000}, {"m", 60'000}}};
-  const auto milliseconds = parse_quantity(text, units);
-  if (!milliseconds || *milliseconds < 1 || *milliseconds > 600'000) {
-    return Error{"use a duration with a unit, from 1ms to 10m, such as 250ms or 1s"};
-  }
-  return std::chrono::milliseconds(std::llround(*milliseconds));
+  if (const auto timeout = parse_duration(text, std::chrono::minutes(10))) return *timeout;
+  return Error{"use a duration with a unit, from 1ms to 10m, such as 250ms or 1s"};
+}
+
+Result<std::chrono::milliseconds> parse_linger(std::string_view text) {
+  if (const auto linger = parse_duration(text, std::chrono::hours(720))) return *linger;
+  return Error{"use a duration with a unit, from 1ms to 720h, such as 30s or 10m"};
+}
+
+Result<bool> parse_switch(std::string_view text) {
+  const auto is_text = [&](std::string_view word) { return boost::iequals(word, text); };
+  if (std::ranges::any_of(std::array{"false", "no", "off", "none"}, is_text)) return false;
+  if (std::ranges::any_of(std::array{"true", "yes", "on"}, is_text)) return true;
+  return Error{"use true or false"};
 }
 
 Result<std::size_t> parse_value_size(std::string_view text) {
@@ -118,6 +135,7 @@ Result<std::string> parse_name(std::string_view text) {
       std::ranges::any_of(text, is_control)) {
     return Error{"use 1 to 255 bytes with no control character or outer space, and close any quote"};
   }
+  if (!is_utf8(text)) return Error{"it is not UTF-8; save the file in that encoding"};
   return std::string(text);
 }
 
@@ -143,9 +161,7 @@ Result<Address> parse_memcached_address(std::string_view text) {
 
 Result<std::optional<Address>> parse_admin(std::string_view text) {
   // None of YAML's words for a boolean may pass for a host name.
-  const auto is_text = [&](std::string_view word) { return boost::iequals(word, text); };
-  if (std::ranges::any_of(std::array{"false", "no", "off", "none"}, is_text)) return std::optional<Address>{};
-  if (std::ranges::any_of(std::array{"true", "yes", "on"}, is_text)) return ProcessConfig{}.admin;
+  if (const Result<bool> on = parse_switch(text)) return *on ? ProcessConfig{}.admin : std::nullopt;
   const Result<Address> address = parse_address(text, default_admin_port);
   if (!address) return address.error();
   return std::optional{*address};

@@ -20,6 +20,8 @@ Result<std::string> expand_variables(std::string_view text);
 Result<std::size_t> parse_count(std::string_view text, std::size_t most);
 Result<double> parse_weight(std::string_view text);
 Result<std::chrono::milliseconds> parse_timeout(std::string_view text);
+Result<std::chrono::milliseconds> parse_linger(std::string_view text);
+Result<bool> parse_switch(std::string_view text);
 Result<std::size_t> parse_value_size(std::string_view text);
 Result<std::string> parse_name(std::string_view text);
 Result<HashKind> parse_hash(std::string_view text);

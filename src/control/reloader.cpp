@@ -65,13 +65,12 @@ void Reloader::apply(const Reading& reading) {
     status_.reload_error = config.error().message;
     return log::error("reload refused, keeping the current pool: " + config.error().message);
   }
-  status_.set_topology(std::make_shared<const Topology>(std::move(config->pool), status_.topology.get()));
-  publish_();
-  ++status_.generation;
+  status_.accept(std::move(config->pool));
   status_.reload_error.reset();
   status_.restart_required = changed_settings(running_, config->process);
-  log::info(fmt::format("reloaded {}: generation {}, {} backends", source_.path, status_.generation,
-                        status_.topology->node_count()));
+  log::info(fmt::format("reloaded {}: generation {}, {} backends", source_.path, status_.file.generation,
+                        status_.file.placement->node_count()));
+  publish_();
   if (!status_.restart_required.empty()) {
     log::warning(fmt::format("{}: a change to {} needs a restart; the rest of the file is in force",
                              source_.path, fmt::join(status_.restart_required, ", ")));

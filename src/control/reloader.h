@@ -1,4 +1,4 @@
-// Watches the configuration file on the control thread, and turns each accepted change into a topology.
+// Watches the configuration file on the control thread, and builds the ring of each accepted change.
 #pragma once
 
 #include <functional>
@@ -24,7 +24,7 @@ Result<Config> configure(const ConfigSource& source);
 
 class Reloader {
  public:
-  // `publish` is called after each change of the topology in `status`.
+  // `publish` is called after each change of the file in `status`.
   Reloader(asio::io_context& io, ConfigSource source, ProcessConfig running, Status& status,
            std::function<void()> publish);
 

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <boost/asio/ip/host_name.hpp>
 #include <boost/asio/post.hpp>
 #include <csignal>
+#include <random>
 #include <utility>
 
 #include "base/log.h"
@@ -28,16 +30,21 @@ Service::Service(asio::io_context& io, const Config& config, ConfigSource source
       connections_per_backend_(config.process.connections_per_backend),
       reloader_(io, std::move(source), config.process, status_,
                 [this] {
+                  trust_file();
                   limit_clients();
-                  for (Worker& worker : workers_) worker.install(status_.topology);
+                  board_->configure(status_.file);
                 }),
       drain_limit_(io) {
-  status_.set_topology(std::make_shared<const Topology>(config.pool));
+  status_.accept(config.pool);
+  trust_file();
   status_.process.threads = config.process.threads.value_or(default_thread_count());
   limit_clients();
   status_.process.listen = config.process.listen.front();
-  while (workers_.size() < status_.process.threads) {
-    workers_.emplace_back(status_.process, connections_per_backend_);
+  const Commons commons{status_.process, status_.health, trust_};
+  prepare_board(commons);
+  for (std::size_t index = 0; index < status_.process.threads; ++index) {
+    workers_.emplace_back(commons, connections_per_backend_,
+                          [this, index](std::uint64_t serial) { board_->on_oldest_topology(index, serial); });
   }
   next_worker_ = workers_.begin();
   for (const Address& address : config.process.listen) {
@@ -47,6 +54,31 @@ Service::Service(asio::io_context& io, const Config& config, ConfigSource source
 
 Service::~Service() {
   for (Worker& worker : workers_) worker.stop();
+  board_->stop();
+}
+
+void Service::prepare_board(const Commons& commons) {
+  std::random_device random;
+  const Coordinator::Setup setup{
+      .name = fmt::format("{} ({})", asio::ip::host_name(), status_.process.listen.to_string()),
+      .seed = (std::uint64_t{random()} << 32U) | random(),
+      .workers = status_.process.threads,
+      .moved_keys = status_.moved_keys};
+  const auto grant = [this](const Grant& granted) {
+    for (Worker& worker : workers_) worker.accept(granted);
+  };
+  const auto report = [this](const HandoffReport& handoff) {
+    asio::post(io_, [this, handoff] {
+      status_.handoff = handoff;
+      limit_clients();
+    });
+  };
+  board_.emplace(commons, setup, status_.file, BoardThread::Listeners{grant, report});
+}
+
+void Service::trust_file() {
+  const PoolConfig& pool = status_.file.pool;
+  trust_.add(addresses_of(pool.ring), pool.handoff.allow_neighbours, pool.handoff.allow);
 }
 
 void Service::run() {
@@ -57,8 +89,9 @@ void Service::run() {
     addresses.push_back(listener.address().to_string());
   }
   log::info(fmt::format("mcring {} is listening on {}: {} backends, {} threads", version,
-                        fmt::join(addresses, ", "), status_.topology->node_count(), workers_.size()));
-  for (Worker& worker : workers_) worker.start(status_.topology, own_endpoints);
+                        fmt::join(addresses, ", "), status_.file.placement->node_count(), workers_.size()));
+  for (Worker& worker : workers_) worker.start(board_->first_grant(), own_endpoints);
+  board_->start(own_endpoints);
   await_signal();
   io_.run();
   log::info("stopped");
@@ -66,8 +99,13 @@ void Service::run() {
 
 // Clients must leave enough descriptors for the backends, the admin port and the file.
 void Service::limit_clients() {
-  const std::size_t per_worker = connections_per_backend_ * status_.topology->node_count() + loop_descriptors;
-  const std::size_t reserved = status_.process.threads * per_worker + control_descriptors;
+  const RecordPtr& board = status_.handoff.record;
+  const std::size_t backends =
+      std::max<std::size_t>(status_.file.placement->node_count(), board ? board->audience.size() : 0);
+  const std::size_t per_worker = connections_per_backend_ * backends + loop_descriptors;
+  const std::size_t for_board_and_sweep = 2 * backends + loop_descriptors;
+  const std::size_t reserved =
+      status_.process.threads * per_worker + for_board_and_sweep + control_descriptors;
   status_.process.max_connections = open_file_limit_ - std::min(reserved, open_file_limit_ / 2);
 }
 
@@ -112,7 +150,7 @@ void Service::drain() {
       });
     }
   });
-  drain_limit_.expires_after(status_.topology->config().timeout + drain_allowance);
+  drain_limit_.expires_after(status_.file.pool.timeout + drain_allowance);
   drain_limit_.async_wait([this](ErrorCode cancelled) {
     if (cancelled) return;
     log::warning(

@@ -1,11 +1,13 @@
-// A running proxy: starts the workers and listeners, and handles reloads and signals on the control thread.
+// A running proxy: starts its threads and listeners, and handles reloads and signals on the control thread.
 #pragma once
 
 #include <boost/asio/basic_signal_set.hpp>
 #include <cstddef>
 #include <list>
+#include <optional>
 
 #include "config/config.h"
+#include "control/board_thread.h"
 #include "control/reloader.h"
 #include "control/status.h"
 #include "net/asio.h"
@@ -28,6 +30,8 @@ class Service {
   void run();
 
  private:
+  void prepare_board(const Commons& commons);
+  void trust_file();
   void limit_clients();
   void distribute(Accepted client);
   void await_signal();
@@ -38,6 +42,8 @@ class Service {
   std::size_t open_file_limit_;
   std::size_t connections_per_backend_;
   Status status_;
+  Trust trust_;
+  std::optional<BoardThread> board_;
   std::list<Worker> workers_;
   std::list<Listener> listeners_;  // On the first worker's thread, so that one worker means no thread hop.
   std::list<Worker>::iterator next_worker_;

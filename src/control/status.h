@@ -1,29 +1,36 @@
 // What a running proxy can say of itself. It belongs to the control thread.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "handoff/coordinator.h"
 #include "proxy/process_stats.h"
-#include "routing/topology.h"
+#include "routing/health.h"
 
 namespace mcring {
 
 struct Status {
   bool serving = true;
-  std::uint64_t generation = 1;
   std::optional<std::string> reload_error;
   std::vector<std::string> restart_required;  // Settings that differ between the file and the process.
-  std::shared_ptr<const Topology> topology;
-  std::vector<double> shares;  // By node.
-  ProcessStats process;
+  Wish file{.generation = 0};
+  std::vector<double> shares;  // By backend of the file.
+  HandoffReport handoff;
 
-  void set_topology(std::shared_ptr<const Topology> next) {
-    shares = next->ring().shares();
-    topology = std::move(next);
+  // Other threads write these.
+  ProcessStats process;
+  HealthTable health;
+  std::shared_ptr<std::atomic<std::uint64_t>> moved_keys = std::make_shared<std::atomic<std::uint64_t>>();
+
+  void accept(PoolConfig pool) {
+    auto placement = std::make_shared<const Placement>(pool.ring);
+    shares = placement->ring().shares();
+    file = {file.generation + 1, std::move(pool), std::move(placement)};
   }
 };
 

@@ -1,19 +1,36 @@
 #include "net/dialer.h"
 
+#include <boost/asio/post.hpp>
 #include <string>
 #include <utility>
 
 #include "net/endpoints.h"
 
 namespace mcring {
+namespace {
+
+// System calls report in another category.
+ErrorCode untrusted() {
+  return make_error_code(boost::system::errc::operation_not_permitted);
+}
+
+}  // namespace
+
+std::string Dialer::explain(ErrorCode error) {
+  return error == untrusted() ? "it is neither in the file nor within handoff.allow" : error.message();
+}
+
+bool Dialer::is_refusal(ErrorCode error) {
+  return error == asio::error::connection_refused;
+}
 
 void Dialer::start(const Address& address) {
-  if (address.kind != Address::Kind::host_name) return connect({literal_endpoint(address)});
+  if (address.kind != Address::Kind::host_name) return connect_trusted(address, {literal_endpoint(address)});
   resolver_.async_resolve(
       address.host, std::to_string(address.port), Resolver::numeric_service,
-      [self = shared_from_this()](ErrorCode error, const Resolver::results_type& results) {
+      [self = shared_from_this(), address](ErrorCode error, const Resolver::results_type& results) {
         if (error || !self->done_) return self->finish(error);
-        self->connect(endpoints_of(results));
+        self->connect_trusted(address, endpoints_of(results));
       });
 }
 
@@ -22,6 +39,12 @@ void Dialer::cancel() {
   resolver_.cancel();
   ErrorCode ignored;
   socket_.close(ignored);
+}
+
+void Dialer::connect_trusted(const Address& address, std::vector<Endpoint> endpoints) {
+  endpoints = trust_.filter(address, std::move(endpoints));
+  if (!endpoints.empty()) return connect(std::move(endpoints));
+  asio::post(socket_.get_executor(), [self = shared_from_this()] { self->finish(untrusted()); });
 }
 
 // asio::async_connect would do, but it reports a lack of descriptors as a cancellation.

@@ -4,10 +4,12 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "base/address.h"
 #include "net/asio.h"
+#include "net/trust.h"
 
 namespace mcring {
 
@@ -15,7 +17,14 @@ class Dialer : public std::enable_shared_from_this<Dialer> {
  public:
   using Done = std::function<void(ErrorCode, Socket)>;
 
-  Dialer(asio::io_context& io, Done done) : resolver_(io), socket_(io), done_(std::move(done)) {}
+  Dialer(asio::io_context& io, Trust& trust, Done done)
+      : trust_(trust), resolver_(io), socket_(io), done_(std::move(done)) {}
+
+  // What to tell an operator of an error that `done` was given.
+  [[nodiscard]] static std::string explain(ErrorCode error);
+
+  // Whether it means that nothing listens there.
+  [[nodiscard]] static bool is_refusal(ErrorCode error);
 
   void start(const Address& address);
 
@@ -23,9 +32,11 @@ class Dialer : public std::enable_shared_from_this<Dialer> {
   void cancel();
 
  private:
+  void connect_trusted(const Address& address, std::vector<Endpoint> endpoints);
   void connect(std::vector<Endpoint> endpoints);
   void finish(ErrorCode error);
 
+  Trust& trust_;
   Resolver resolver_;
   Socket socket_;
   Done done_;

@@ -28,6 +28,11 @@ std::vector<Endpoint> endpoints_of(const Resolver::results_type& results) {
   return endpoints;
 }
 
+Subnet host_of(const Endpoint& endpoint) {
+  const asio::ip::address host = as_tcp(endpoint).address();
+  return {(host.is_v4() ? make_address_v6(asio::ip::v4_mapped, host.to_v4()) : host.to_v6()).to_bytes()};
+}
+
 bool reaches(const Endpoint& local, const Endpoint& remote, const Endpoint& bound) {
   if (remote.protocol().family() != bound.protocol().family()) return false;
   if (remote == bound) return true;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/address.h"
+#include "base/subnet.h"
 #include "net/asio.h"
 
 namespace mcring {
@@ -12,6 +13,9 @@ namespace mcring {
 [[nodiscard]] Endpoint literal_endpoint(const Address& address);
 
 [[nodiscard]] std::vector<Endpoint> endpoints_of(const Resolver::results_type& results);
+
+// For an endpoint that is not a Unix socket.
+[[nodiscard]] Subnet host_of(const Endpoint& endpoint);
 
 // Whether a connection from `local` to `remote` ends at a socket of this host that is bound to `bound`.
 [[nodiscard]] bool reaches(const Endpoint& local, const Endpoint& remote, const Endpoint& bound);

@@ -1,6 +1,8 @@
 #include "protocol/base64_key.h"
 
 #include <algorithm>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 #include <cstdint>
 
 namespace mcring {
@@ -47,6 +49,17 @@ std::string_view decode_base64_key(std::string_view text, KeyStorage& storage) {
     if (padding > 0) break;
   }
   return {storage.data(), size};
+}
+
+std::string encode_base64_key(std::string_view key) {
+  namespace iterators = boost::archive::iterators;
+  using Digits = iterators::base64_from_binary<iterators::transform_width<const char*, 6, 8>>;
+  return std::string(Digits(key.begin()), Digits(key.end())).append((3 - key.size() % 3) % 3, '=');
+}
+
+bool needs_base64(std::string_view key) {
+  return std::ranges::any_of(key,
+                             [](char letter) { return letter == ' ' || letter == '\n' || letter == '\0'; });
 }
 
 }  // namespace mcring

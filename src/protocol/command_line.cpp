@@ -54,9 +54,10 @@ void parse_retrieval(const Context& context) {
   RequestTraits& traits = parsed.request.traits;
   std::string_view keys = context.arguments;
   while (keys.ends_with(' ')) keys.remove_suffix(1);
-  if (keys.empty()) return parsed.answer(unknown_command);
+  if (keys.empty()) return parsed.answer(no_such_command);
 
   traits.repeatable = context.command == Command::get || context.command == Command::gets;
+  traits.wants_token = context.command == Command::gets || context.command == Command::gats;
   if (!traits.repeatable) {
     const auto expiry = parse_expiry(take_word(keys));
     if (!expiry) return parsed.answer(bad_expiry);
@@ -76,7 +77,7 @@ void parse_store(const Context& context) {
   const std::size_t required = compares ? 5 : 4;
   parsed.block_size = parse_block_size(fields[3]);
   parsed.overwrites = context.verb == "set";
-  if (fields.size() < required || fields.size() > required + 1) return parsed.answer(unknown_command);
+  if (fields.size() < required || fields.size() > required + 1) return parsed.answer(no_such_command);
   context.note_noreply(fields);
 
   const auto wide_flags = parse_number<std::uint64_t>(fields[1]);
@@ -87,6 +88,7 @@ void parse_store(const Context& context) {
   }
   const auto flags = static_cast<std::uint32_t>(*wide_flags);
   const std::size_t length = parsed.block_size - crlf.size();
+  parsed.request.traits.gives_token = compares;
   if (compares) return context.forward(fields[0], flags, *expiry, length, *token);
   context.forward(fields[0], flags, *expiry, length);
 }
@@ -95,7 +97,7 @@ void parse_store(const Context& context) {
 template <typename ParseNumber>
 void parse_key_and_number(const Context& context, ParseNumber parse, std::string_view bad_number) {
   const Fields fields(context.arguments);
-  if (fields.size() < 2 || fields.size() > 3) return context.parsed.answer(unknown_command);
+  if (fields.size() < 2 || fields.size() > 3) return context.parsed.answer(no_such_command);
   context.note_noreply(fields);
   if (fields[0].size() > max_key_size) return context.parsed.answer(bad_format);
   const auto number = parse(fields[1]);
@@ -114,7 +116,7 @@ void parse_touch(const Context& context) {
 
 void parse_delete(const Context& context) {
   const Fields fields(context.arguments);
-  if (fields.size() < 1 || fields.size() > 3) return context.parsed.answer(unknown_command);
+  if (fields.size() < 1 || fields.size() > 3) return context.parsed.answer(no_such_command);
   if (fields.size() > 1) context.note_noreply(fields);
   const bool noreply = context.parsed.request.traits.silence == Silence::noreply;
   if (fields.size() != 1U + (fields[1] == "0" ? 1U : 0U) + (noreply ? 1U : 0U)) {
@@ -128,11 +130,12 @@ void parse_delete(const Context& context) {
 
 void parse_flush_all(const Context& context) {
   const Fields fields(context.arguments);
-  if (fields.size() > 2) return context.parsed.answer(unknown_command);
+  if (fields.size() > 2) return context.parsed.answer(no_such_command);
   context.note_noreply(fields);
   if (fields.size() == (fields.last() == "noreply" ? 1 : 0)) return context.forward({});
   const auto delay = parse_expiry(fields[0]);
   if (!delay) return context.parsed.answer(bad_expiry);
+  context.parsed.request.traits.expiry = *delay;
   context.forward({}, *delay);
 }
 
@@ -142,13 +145,13 @@ void parse_stats(const Context& context) {
   if (group.empty()) return context.forward({});
   if (std::ranges::find(pooled, group) != pooled.end()) return context.forward({}, group);
   context.parsed.answer(group == "cachedump" ? "CLIENT_ERROR stats cachedump not allowed\r\n"
-                                             : unknown_command);
+                                             : no_such_command);
 }
 
 // Accepted and not forwarded: it would make every backend log every client's commands.
 void parse_verbosity(const Context& context) {
   const Fields fields(context.arguments);
-  if (fields.size() < 1 || fields.size() > 2) return context.parsed.answer(unknown_command);
+  if (fields.size() < 1 || fields.size() > 2) return context.parsed.answer(no_such_command);
   context.note_noreply(fields);
   context.parsed.answer(parse_number<std::uint64_t>(fields[0]) ? "OK\r\n" : bad_format);
 }
@@ -220,7 +223,7 @@ constexpr std::array<Verb, 25> verbs{{
     if (line.substr(line.rfind(' ') + 1).starts_with("HTTP/")) {
       parsed.request.traits.command = Command::close;
     } else {
-      parsed.answer(unknown_command);
+      parsed.answer(no_such_command);
     }
     return parsed;
   }

@@ -13,7 +13,7 @@
 
 namespace mcring {
 
-inline constexpr std::string_view unknown_command = "ERROR\r\n";
+inline constexpr std::string_view no_such_command = "ERROR\r\n";
 inline constexpr std::string_view bad_format = "CLIENT_ERROR bad command line format\r\n";
 
 // The words after a classic verb. No valid command but a retrieval has as many as fit.

@@ -1,6 +1,7 @@
 #include "protocol/meta_line.h"
 
 #include "protocol/fields.h"
+#include "protocol/tokens.h"
 
 namespace mcring {
 namespace {
@@ -69,6 +70,8 @@ std::string_view add_flags(std::string_view text, LineBuilder& line, CommandLine
   }
   line.append(text);
   parsed.base64 = flags.has('b');
+  traits.gives_token = flags.has('C') || flags.has('E');
+  traits.wants_token = flags.has('c');
   traits.repeatable = command == Command::meta_get && !flags.has('N') && !flags.has('R') && !flags.has('T');
 
   // Only mg and ma return data, so only their replies must prove whose it is.
@@ -89,7 +92,7 @@ std::string_view add_flags(std::string_view text, LineBuilder& line, CommandLine
   Request& request = parsed.request;
   request.traits.command = command;
   const std::string_view key = parsed.written_key = take_word(arguments);
-  if (key.empty()) return parsed.answer(command == Command::meta_debug ? bad_format : unknown_command);
+  if (key.empty()) return parsed.answer(command == Command::meta_debug ? bad_format : no_such_command);
   storage.line.start(verb);
   storage.line.add(key);
 
@@ -102,6 +105,7 @@ std::string_view add_flags(std::string_view text, LineBuilder& line, CommandLine
   if (key.size() > max_key_size) return parsed.answer(bad_format);
 
   if (command == Command::meta_debug) {
+    request.traits.wants_token = true;
     parsed.base64 = take_word(arguments) == "b";
     if (parsed.base64) storage.line.add("b");
   } else if (const std::string_view complaint = add_flags(arguments, storage.line, parsed);
@@ -113,7 +117,8 @@ std::string_view add_flags(std::string_view text, LineBuilder& line, CommandLine
   if (request.key.empty()) return parsed.answer(flag_error(command, "CLIENT_ERROR error decoding key\r\n"));
   request.traits.multiline_key = parsed.base64 && request.key.find('\n') != std::string_view::npos;
   request.line = storage.line.finish();
-  if (request.line.empty()) parsed.answer(bad_format);
+  const std::size_t growth = request.traits.gives_token ? max_token_growth : 0;
+  if (request.line.empty() || request.line.size() + growth > max_backend_line) parsed.answer(bad_format);
 }
 
 }  // namespace mcring

@@ -15,8 +15,7 @@ enum class Merge : std::uint8_t { sum, largest, smallest, first };
 PoolReply::Topic topic_of(std::string_view request_line) {
   if (request_line == "stats\r\n") return PoolReply::Topic::general;
   if (request_line == "stats settings\r\n") return PoolReply::Topic::settings;
-  const bool acts = request_line.starts_with("flush_all") || request_line == "stats reset\r\n";
-  return acts ? PoolReply::Topic::outcome : PoolReply::Topic::details;
+  return request_line == "stats reset\r\n" ? PoolReply::Topic::outcome : PoolReply::Topic::details;
 }
 
 Merge merge_rule(PoolReply::Topic topic, std::string_view name) {

@@ -1,4 +1,4 @@
-// Folds every backend's reply to `flush_all` or `stats` into the one that a single memcached would give.
+// Folds every backend's reply to `stats` into the one that a single memcached would give.
 #pragma once
 
 #include <cstddef>

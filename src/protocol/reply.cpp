@@ -150,8 +150,15 @@ EchoedKey find_echoed_key(std::string_view line, std::string_view key) {
   return {{start, rest.begin() + 2}, decode_base64_key(echoed, storage) == key};
 }
 
-bool wins_recache(const Reply& reply) {
-  return reply.kind == ReplyKind::meta_value && reply.line.find(" W") != std::string_view::npos;
+std::string_view find_flag(std::string_view line, std::string_view key, char letter) {
+  // A key that is echoed raw can look like flags.
+  const std::string_view echo = find_echoed_key(line, key).flags;
+  take_word(line);
+  while (!line.empty()) {
+    if (line.data() == echo.data()) line.remove_prefix(echo.size());
+    if (const std::string_view flag = take_word(line); flag.starts_with(letter)) return flag;
+  }
+  return {};
 }
 
 }  // namespace mcring

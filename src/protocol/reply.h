@@ -67,7 +67,7 @@ struct EchoedKey {
 // Finds the flag `k` in a meta reply. It may come raw or as base64, however the request wrote it.
 [[nodiscard]] EchoedKey find_echoed_key(std::string_view line, std::string_view key);
 
-// Whether this reply gives its reader the right to refill the item, which no later one would.
-[[nodiscard]] bool wins_recache(const Reply& reply);
+// The flag of a meta reply that starts with `letter`, as a view into `line`; empty if there is none.
+[[nodiscard]] std::string_view find_flag(std::string_view line, std::string_view key, char letter);
 
 }  // namespace mcring

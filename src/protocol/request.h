@@ -73,8 +73,15 @@ struct RequestTraits {
   bool last_part = true;       // False while more of the same multi-get or broadcast follows.
   bool repeatable = false;     // A read that changes nothing.
   bool multiline_key = false;  // Its key came as base64 and holds a line feed.
-  std::int32_t expiry = 0;     // For gat and gats.
+  bool gives_token = false;    // Its line holds a CAS token.
+  bool wants_token = false;    // Its reply can hold one.
+  std::int32_t expiry = 0;     // For gat and gats; the delay of flush_all.
 };
+
+// Whether it leaves the key as it is.
+[[nodiscard]] constexpr bool is_read(const RequestTraits& traits) {
+  return traits.repeatable || traits.command == Command::meta_debug;
+}
 
 struct Request {
   RequestTraits traits;

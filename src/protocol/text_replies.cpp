@@ -26,12 +26,13 @@ Bytes meta_miss(const RequestTraits& traits, std::string_view line) {
 
 }  // namespace
 
-Bytes reply_without_backend(const RequestTraits& traits, std::string_view line) {
+[[gnu::noinline]] Bytes reply_without_backend(const RequestTraits& traits, std::string_view line,
+                                              std::string_view error) {
   if (is_retrieval(traits.command)) return {};
   if (traits.command == Command::meta_get || traits.command == Command::meta_debug) {
     return traits.silence == Silence::quiet ? Bytes{} : meta_miss(traits, line);
   }
-  return traits.silence == Silence::noreply ? Bytes{} : Bytes::constant(backend_unavailable);
+  return traits.silence == Silence::noreply ? Bytes{} : Bytes::constant(error);
 }
 
 }  // namespace mcring

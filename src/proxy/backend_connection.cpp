@@ -32,15 +32,12 @@ bool leads_to_self(const Socket& socket, const Loop& loop) {
 
 }  // namespace
 
-void BackendConnection::serve(const std::string& name, std::shared_ptr<Health> health, Duration timeout) {
-  label_ = name == address_.to_string() ? name : fmt::format("{} ({})", name, address_.to_string());
-  health_ = std::move(health);
+void BackendConnection::serve(std::string label, Duration timeout) {
+  label_ = std::move(label);
   timeout_ = timeout;
   const bool returns = std::exchange(retired_, false);
   if (state_ == State::dormant) connect(State::connecting);
   if (state_ == State::ready && returns) health_->update({Health::State::up, {}});
-  // Keys may hash differently from now on, and the batch compares hashes.
-  pipeline_.close_retrievals();
 }
 
 void BackendConnection::retire() {
@@ -50,12 +47,16 @@ void BackendConnection::retire() {
 
 Admission BackendConnection::enqueue(Exchange& exchange, Payload payload, TimePoint deadline) {
   if (state_ != State::ready) [[unlikely]] {
-    if (state_ == State::down || state_ == State::probing) return Admission::refused;
+    if (is_down()) return Admission::refused;
     if (state_ == State::dormant) connect(State::connecting);
   }
   loop_.flushes.add_backend(*this);
   loop_.deadlines.watch(*this, deadline);
   return pipeline_.enqueue(exchange, payload, deadline);
+}
+
+void BackendConnection::probe_now() {
+  if (state_ == State::down) connect(State::probing);
 }
 
 void BackendConnection::flush() {
@@ -73,7 +74,7 @@ void BackendConnection::on_input() {
   if (state_ != State::ready) return check_greeting();
   last_heard_ = Clock::now();
   near_ = near_ || last_heard_ - round_trip_began_ < near_round_trip;
-  if (!pipeline_.receive(input())) return lose("a reply did not fit its request");
+  if (!pipeline_.receive(input(), last_heard_)) return lose("a reply did not fit its request");
   if (!pipeline_.awaits_replies()) {
     lost_requests_ = false;
     backoff_ = {};
@@ -103,10 +104,10 @@ void BackendConnection::on_deadline() {
 
 [[gnu::noinline]] void BackendConnection::connect(State state) {
   enter(state, Clock::now() + std::max(timeout_, min_connect_time));
-  dialer_ =
-      std::make_shared<Dialer>(loop_.io, [self = boost::intrusive_ptr(this)](ErrorCode error, Socket socket) {
-        self->on_connected(error, std::move(socket));
-      });
+  dialer_ = std::make_shared<Dialer>(loop_.io, loop_.trust,
+                                     [self = boost::intrusive_ptr(this)](ErrorCode error, Socket socket) {
+                                       self->on_connected(error, std::move(socket));
+                                     });
   dialer_->start(address_);
 }
 
@@ -118,7 +119,7 @@ void BackendConnection::on_connected(ErrorCode error, Socket socket) {
   greeting.append("version\r\n");
   if (!error) error = open(std::move(socket));
   if (!error) error = write(greeting);
-  if (error) return fail(error.message());
+  if (error) return fail(Dialer::explain(error), Dialer::is_refusal(error));
   await_input();
 }
 
@@ -132,7 +133,7 @@ void BackendConnection::check_greeting() {
   input().consume(reply.bytes.size());
   near_ = false;
   enter(State::ready, never);
-  if (health_->update({Health::State::up, {}}) == Health::State::down)
+  if (health_->update({Health::State::up, {}}) == Health::State::down && !label_.empty())
     log::info("backend " + label_ + " is up");
   loop_.flushes.add_backend(*this);
   await_input();
@@ -143,7 +144,7 @@ void BackendConnection::check_greeting() {
 void BackendConnection::lose(const std::string& reason) {
   if (!pipeline_.idle() && std::exchange(lost_requests_, true)) return fail(reason);
   const TimePoint now = Clock::now();
-  if (!pipeline_.idle() && now >= next_warning_) {
+  if (!pipeline_.idle() && now >= next_warning_ && !label_.empty()) {
     next_warning_ = now + warning_interval;
     log::warning(fmt::format("dropped a connection to backend {}: {}", label_, reason));
   }
@@ -151,12 +152,12 @@ void BackendConnection::lose(const std::string& reason) {
   if (!retired_) enter(State::dormant, now + dormant_time);
 }
 
-void BackendConnection::fail(const std::string& reason) {
+void BackendConnection::fail(const std::string& reason, bool refused) {
   disconnect();
   if (retired_) return;
   backoff_ = std::clamp(2 * backoff_, first_backoff, longest_backoff);
   enter(State::down, Clock::now() + backoff_);
-  if (health_->update({Health::State::down, reason}) != Health::State::down) {
+  if (health_->update({Health::State::down, reason, refused}) != Health::State::down && !label_.empty()) {
     log::warning(fmt::format("backend {} is down: {}", label_, reason));
   }
 }

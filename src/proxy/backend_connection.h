@@ -23,19 +23,29 @@
 
 namespace mcring {
 
-class BackendConnection final : public Stream, private Flushable, private Timed {
+class BackendConnection final : public Stream, public Link, private Flushable, private Timed {
  public:
-  BackendConnection(Loop& loop, Address address)
-      : Stream(loop.io), loop_(loop), address_(std::move(address)) {}
+  BackendConnection(Loop& loop, Address address, std::uint64_t salt, std::shared_ptr<Health> health)
+      : Stream(loop.io),
+        loop_(loop),
+        address_(std::move(address)),
+        health_(std::move(health)),
+        pipeline_(salt) {}
 
-  // Joins a pool, or stays in one that has changed.
-  void serve(const std::string& name, std::shared_ptr<Health> health, Duration timeout);
+  // Joins a pool, or stays in one that has changed. Without a `label` for its backend it logs nothing.
+  void serve(std::string label, Duration timeout);
+
+  [[nodiscard]] const Health& health() const { return *health_; }
 
   // Leaves the pool, and closes once everything queued is answered.
   void retire();
   [[nodiscard]] bool finished() const { return retired_ && pipeline_.idle(); }
 
-  [[nodiscard]] Admission enqueue(Exchange& exchange, Payload payload, TimePoint deadline);
+  [[nodiscard]] Admission enqueue(Exchange& exchange, Payload payload, TimePoint deadline) override;
+  [[nodiscard]] bool is_down() const override { return state_ == State::down || state_ == State::probing; }
+
+  // Cuts a back-off short.
+  void probe_now();
 
   // Fails everything queued.
   void disconnect(Failure failure = Failure::backend_down);
@@ -55,7 +65,7 @@ class BackendConnection final : public Stream, private Flushable, private Timed 
   void check_greeting();
   void send();
   void lose(const std::string& reason);
-  void fail(const std::string& reason);
+  void fail(const std::string& reason, bool refused = false);
   void enter(State state, TimePoint until);
 
   Loop& loop_;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "protocol/tokens.h"
+
 namespace mcring {
 namespace {
 
@@ -17,12 +19,10 @@ Admission BackendPipeline::enqueue(Exchange& exchange, Payload payload, TimePoin
   if (batch_.size() == 0) batch_deadline_ = deadline;
   exchange.deadline = batch_deadline_;
   batch_.add(exchange);
-  if (!payload.data.empty()) {
-    if (payload.source->worth_sharing(payload.data)) {
-      output_.append(payload.source->keep(payload.data));
-    } else {
-      output_.append(payload.data);
-    }
+  if (payload.block != nullptr) {
+    output_.append(payload.keep());
+  } else {
+    output_.append(payload.data);
   }
   const bool congested = output_.size() >= congested_bytes || exchanges >= congested_exchanges;
   return congested ? Admission::congested : Admission::queued;
@@ -38,7 +38,8 @@ TimePoint BackendPipeline::deadline() const {
   return batch_.size() > 0 ? batch_deadline_ : never;
 }
 
-[[gnu::flatten]] bool BackendPipeline::receive(InputBuffer& input) {
+[[gnu::flatten]] bool BackendPipeline::receive(InputBuffer& input, TimePoint now) {
+  received_at_ = now;
   Reply reply;
   while (!input.empty()) {
     if (awaiting_.empty() && !expecting_end_) return false;
@@ -99,7 +100,10 @@ bool BackendPipeline::deliver_single(Reply& reply, InputBuffer& input) {
 void BackendPipeline::complete_front(const Reply& reply, const InputBuffer& input) {
   Exchange& exchange = awaiting_.pop();
   if (exchange.requester == nullptr) return exchange.destroy();
-  exchange.requester->on_reply(exchange, reply, input);
+  const bool salted = exchange.traits.wants_token && !reply.bytes.empty();
+  exchange.requester->on_reply(exchange, reply.kind,
+                               salted ? with_salt(reply, exchange.key(), salt_) : input.keep(reply.bytes),
+                               received_at_);
 }
 
 void BackendPipeline::fail_all(Failure failure) {

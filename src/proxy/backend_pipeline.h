@@ -10,21 +10,10 @@
 #include "base/input_buffer.h"
 #include "base/output_queue.h"
 #include "proxy/exchange.h"
+#include "proxy/link.h"
 #include "proxy/request_batch.h"
 
 namespace mcring {
-
-enum class Admission : std::uint8_t {
-  queued,
-  congested,  // Queued, but the sender should await its replies before it sends more.
-  refused,
-};
-
-// The data block of a storage request, and the buffer that it lies in.
-struct Payload {
-  std::string_view data;
-  const InputBuffer* source = nullptr;
-};
 
 class BackendPipeline {
  public:
@@ -34,7 +23,8 @@ class BackendPipeline {
   static constexpr std::size_t max_bytes = 256 * mib;
   static constexpr std::size_t max_exchanges = 256 * kib;
 
-  BackendPipeline() = default;
+  // `salt` is added to the CAS tokens of replies, and taken from those of requests.
+  explicit BackendPipeline(std::uint64_t salt) : salt_(salt), batch_(output_, salt) {}
   BackendPipeline(const BackendPipeline&) = delete;
   BackendPipeline& operator=(const BackendPipeline&) = delete;
   ~BackendPipeline() { fail_all(Failure::backend_down); }
@@ -51,12 +41,9 @@ class BackendPipeline {
   [[nodiscard]] OutputQueue& release();
 
   // Consumes and delivers the whole replies in `input`. False if the connection is out of step.
-  [[nodiscard]] bool receive(InputBuffer& input);
+  [[nodiscard]] bool receive(InputBuffer& input, TimePoint now);
 
   void fail_all(Failure failure);
-
-  // No later request will pass those queued so far.
-  void close_retrievals() { batch_.close_retrievals(); }
 
   [[nodiscard]] bool awaits_replies() const { return !awaiting_.empty(); }
   [[nodiscard]] bool has_batch() const { return batch_.size() > 0; }
@@ -68,8 +55,10 @@ class BackendPipeline {
   [[nodiscard]] bool deliver_single(Reply& reply, InputBuffer& input);
   void complete_front(const Reply& reply, const InputBuffer& input);
 
+  std::uint64_t salt_;
   OutputQueue output_;
-  RequestBatch batch_{output_};
+  RequestBatch batch_;
+  TimePoint received_at_;
   TimePoint batch_deadline_ = never;
   BackendQueue awaiting_;
   bool expecting_end_ = false;  // The last key of a retrieval has hit.

@@ -1,23 +1,28 @@
-// A worker's backends as its clients see them. This is the seam between client logic and sockets.
+// What a router needs of its thread. This is the seam between the logic of requests and sockets.
 #pragma once
 
 #include <vector>
 
 #include "base/clock.h"
 #include "protocol/pool_reply.h"
-#include "proxy/backend_pipeline.h"
-#include "proxy/exchange.h"
+#include "proxy/link.h"
 #include "routing/topology.h"
 
 namespace mcring {
 
 class Backends {
  public:
-  [[nodiscard]] virtual const Topology& topology() const = 0;
+  // The links to a node, one for each lane. They last until keep_only() leaves the node out.
+  [[nodiscard]] virtual std::vector<Link*> connect(const Topology::Node& node, Duration timeout) = 0;
 
-  // Never completes the exchange within the call. Equal lanes share a connection, which keeps them in order.
-  [[nodiscard]] virtual Admission send(NodeId node, unsigned lane, Exchange& exchange, Payload payload,
-                                       TimePoint deadline) = 0;
+  // These are the topologies that requests still use, oldest first.
+  virtual void keep_only(const std::vector<const Topology*>& in_use) = 0;
+
+  // Asks for a call of Router::run(), at the end of this turn.
+  virtual void wake_router() = 0;
+
+  // Has every client try again to dispatch.
+  virtual void wake_clients() = 0;
 
   // What the proxy says of itself in a reply to `stats`.
   [[nodiscard]] virtual std::vector<Stat> own_stats(PoolReply::Topic topic) const = 0;

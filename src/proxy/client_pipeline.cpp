@@ -2,22 +2,24 @@
 
 #include <utility>
 
+#include "board/keys.h"
+#include "protocol/own_request.h"
 #include "protocol/text_replies.h"
 
 namespace mcring {
 namespace {
 
-bool may_change(const Exchange& other, const Exchange& read) {
+bool may_change(Exchange& other, Exchange& read) {
   const Command command = other.traits.command;
   if (command == Command::flush_all) return true;
-  return names_key(command) && other.position == read.position && !other.traits.repeatable;
+  return names_key(command) && !other.traits.repeatable && other.key() == read.key();
 }
 
 // A read may run a second time, unless it could then see a later write of its client, or miss a failed one.
-bool can_resend(const Exchange& read, const RequesterQueue& queue) {
+[[gnu::noinline]] bool can_resend(Exchange& read, const RequesterQueue& queue) {
   if (!read.traits.repeatable || read.state != Exchange::State::sent) return false;
   bool later = false;
-  for (const Exchange* other = queue.front(); other != nullptr; other = other->next_of_requester) {
+  for (Exchange* other = queue.front(); other != nullptr; other = other->next_of_requester) {
     if ((later || other->failed) && may_change(*other, read)) return false;
     later = later || other == &read;
   }
@@ -27,15 +29,41 @@ bool can_resend(const Exchange& read, const RequesterQueue& queue) {
 }  // namespace
 
 [[gnu::flatten]] void ClientPipeline::dispatch(InputBuffer& input, TimePoint now) {
-  const PoolConfig& config = backends_.topology().config();
-  const TimePoint deadline = now + config.timeout;
-  starved_ = false;
-  if (shed_count_ > 0) return resend_shed(deadline);
+  starved_ = input.empty() && shed_count_ == 0 && flush_ == Flush::none && !quit_;
+  if (!starved_ && take_view(now)) {
+    const TimePoint deadline = now + view_->topology->settings().timeout;
+    if (shed_count_ > 0) {
+      resend_shed(deadline);
+    } else {
+      parse_requests(input, deadline);
+      if (flush_ == Flush::waiting && under_way_ == 1) send_flush();
+    }
+    leave_view();
+  }
+  if (starved_ && !queue_.empty()) queue_.back()->ends_burst = true;
+}
 
-  const Limits limits{.value_size = config.max_value_size};
+bool ClientPipeline::take_view(TimePoint now) {
+  View* const current = router_.view();
+  if (view_ != nullptr && view_ != current) return false;
+  licensed_ = current->is_licensed(now);
+  if (!licensed_ && router_.should_wait(now)) return false;
+  if (under_way_++ == 0) {
+    view_ = current;
+    ++view_->users;
+  }
+  return true;
+}
+
+void ClientPipeline::leave_view() {
+  if (--under_way_ == 0) router_.release(*std::exchange(view_, nullptr));
+}
+
+void ClientPipeline::parse_requests(InputBuffer& input, TimePoint deadline) {
+  const Limits limits{.value_size = view_->topology->settings().max_value_size};
   RequestStorage storage;
   Request request;
-  while (!quit_ && !starved_ && window_.has_room(queue_.size(), backlog())) {
+  while (!quit_ && !starved_ && flush_ == Flush::none && window_.has_room(queue_.size(), backlog())) {
     const Parsed parsed = parser_.next(input.view(), limits, storage, request);
     if (parsed.complete) start(request, input, deadline);
     input.consume(parsed.consumed);
@@ -44,47 +72,80 @@ bool can_resend(const Exchange& read, const RequesterQueue& queue) {
       starved_ = true;
     }
   }
-  if (starved_ && !queue_.empty()) queue_.back()->ends_burst = true;
 }
 
 void ClientPipeline::start(const Request& request, const InputBuffer& input, TimePoint deadline) {
   const Command command = request.traits.command;
-  if (is_broadcast(command)) return broadcast(request, deadline);
-  Exchange& exchange = Exchange::create(request, *this);
+  if (is_broadcast(command)) return start_broadcast(request, deadline);
+  Exchange& exchange = Exchange::create(request, this);
   queue_.push(exchange);
-  if (names_key(command)) {
-    const Topology& topology = backends_.topology();
-    exchange.position = topology.position(request.key);
-    send(topology.owner(exchange.position), exchange, {request.data, &input}, deadline);
-  } else {
+  if (!names_key(command)) {
     quit_ = command == Command::close;
     finish(exchange, Bytes::copy(request.line));
+  } else if (keys::is_reserved(request.key)) [[unlikely]] {
+    finish(exchange, reply_without_backend(exchange.traits, exchange.line(), key_is_reserved));
+  } else {
+    route(exchange, input.lend(request.data), deadline);
   }
 }
 
-[[gnu::noinline]] void ClientPipeline::broadcast(const Request& request, TimePoint deadline) {
-  const NodeId nodes = backends_.topology().node_count();
+[[gnu::noinline]] void ClientPipeline::start_broadcast(const Request& request, TimePoint deadline) {
+  if (request.traits.command == Command::flush_all) {
+    queue_.push(Exchange::create(request, this));
+    queue_.back()->state = Exchange::State::unsent;
+    flush_ = Flush::waiting;
+    return;
+  }
+  const std::size_t nodes = view_->topology->nodes().size();
   for (NodeId node = 0; node < nodes; ++node) {
-    Exchange& exchange = Exchange::create(request, *this);
+    Exchange& exchange = Exchange::create(request, this);
     exchange.traits.last_part = node + 1 == nodes;
     queue_.push(exchange);
     send(node, exchange, {}, deadline);
   }
 }
 
+[[gnu::noinline]] void ClientPipeline::send_flush() {
+  Exchange& exchange = *queue_.back();
+  exchange.state = Exchange::State::sent;
+  flush_ = Flush::running;
+  if (licensed_) router_.send_flush(*view_, {&exchange, {}, never});
+  on_sent(exchange, licensed_ ? Admission::queued : Admission::refused);
+}
+
+void ClientPipeline::route(Exchange& exchange, Payload payload, TimePoint deadline) {
+  if (!licensed_) [[unlikely]]
+    return on_sent(exchange, Admission::refused);
+  const Route route = view_->topology->route(exchange.key());
+  exchange.position = route.position;
+  if (!route.moves()) [[likely]]
+    return send(route.from, exchange, payload, deadline);
+  router_.send_moved(*view_, route, {&exchange, payload.keep(), deadline});
+  on_sent(exchange, Admission::queued);
+}
+
 void ClientPipeline::send(NodeId node, Exchange& exchange, Payload payload, TimePoint deadline) {
-  const Admission admission = backends_.send(node, lane_, exchange, payload, deadline);
+  on_sent(exchange, view_->link(node, lane_).enqueue(exchange, payload, deadline));
+}
+
+void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
+  ++under_way_;
   window_.on_sent(exchange.traits, exchange.size, admission == Admission::congested);
   if (admission == Admission::refused) on_failure(exchange, Failure::backend_down);
 }
 
-[[gnu::flatten]] void ClientPipeline::on_reply(Exchange& exchange, const Reply& reply,
-                                               const InputBuffer& source) {
+[[gnu::flatten]] void ClientPipeline::on_reply(Exchange& exchange, ReplyKind kind, Bytes&& reply,
+                                               TimePoint now) {
+  // A late read is no harm: wherever it ran, nothing there is older than the moment that it was routed.
+  if (view_->is_overdue(now) && !is_read(exchange.traits) && exchange.traits.command != Command::stats)
+      [[unlikely]] {
+    return on_failure(exchange, Failure::backend_down);
+  }
   leave_backend(exchange);
-  if (fetches_value(exchange.traits.command)) window_.on_value(reply.bytes.size());
-  if (is_silenced(exchange.traits, reply.kind)) return finish(exchange, {});
-  if (should_shed(exchange, reply)) return shed(exchange, reply.bytes.size());
-  finish(exchange, source.keep(reply.bytes));
+  if (fetches_value(exchange.traits.command)) window_.on_value(reply.view.size());
+  if (is_silenced(exchange.traits, kind)) return finish(exchange, {});
+  if (should_shed(exchange, kind, reply)) return shed(exchange, reply.view.size());
+  finish(exchange, std::move(reply));
 }
 
 [[gnu::noinline]] void ClientPipeline::on_failure(Exchange& exchange, Failure failure) {
@@ -92,15 +153,18 @@ void ClientPipeline::send(NodeId node, Exchange& exchange, Payload payload, Time
   if (failure == Failure::connection_lost && can_resend(exchange, queue_))
     return shed(exchange, ClientWindow::unknown_value);
   exchange.failed = true;
-  finish(exchange, reply_without_backend(exchange.traits, exchange.line()));
+  finish(exchange, reply_without_backend(exchange.traits, exchange.line(), backend_unavailable));
 }
 
 void ClientPipeline::leave_backend(Exchange& exchange) {
   window_.on_finished(exchange.traits, exchange.size);
   if (exchange.state == Exchange::State::resent) --shed_count_;
+  if (flush_ == Flush::running) flush_ = Flush::none;
+  leave_view();
+  if (under_way_ == 0 && !starved_) wake_();  // It may have waited for just this.
 }
 
-void ClientPipeline::finish(Exchange& exchange, Bytes reply) {
+void ClientPipeline::finish(Exchange& exchange, Bytes&& reply) {
   held_bytes_ += reply.view.size();
   exchange.reply = std::move(reply);
   exchange.state = Exchange::State::done;
@@ -110,10 +174,12 @@ void ClientPipeline::finish(Exchange& exchange, Bytes reply) {
 // The window cannot foresee values far larger than the last ones. Those that find no room are
 // fetched again when the client is ready for them. Once one is shed so are those after it, or
 // a later read of a key could return an older value.
-bool ClientPipeline::should_shed(const Exchange& exchange, const Reply& reply) const {
+bool ClientPipeline::should_shed(Exchange& exchange, ReplyKind kind, const Bytes& reply) const {
   if (shed_count_ == 0 && backlog() < ClientWindow::shed_backlog) return false;
-  const bool has_value = reply.kind == ReplyKind::value || reply.kind == ReplyKind::meta_value;
-  return has_value && !wins_recache(reply) && can_resend(exchange, queue_);
+  // The right to refill an item is given only once.
+  const bool replaceable = kind == ReplyKind::value ||
+                           (kind == ReplyKind::meta_value && !MetaReply(reply, exchange.key()).has('W'));
+  return replaceable && can_resend(exchange, queue_);
 }
 
 void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
@@ -125,7 +191,6 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
 
 [[gnu::noinline]] void ClientPipeline::resend_shed(TimePoint deadline) {
   if (output_.size() >= ClientWindow::pause_backlog || queue_.front()->state != Exchange::State::shed) return;
-  const Topology& topology = backends_.topology();
   std::size_t expected = 0;
   for (Exchange* exchange = queue_.front();
        exchange != nullptr && expected < ClientWindow::max_expected_bytes;
@@ -133,8 +198,7 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
     if (exchange->state != Exchange::State::shed) continue;
     expected += std::exchange(exchange->size, 0);
     exchange->state = Exchange::State::resent;
-    exchange->position = topology.position(exchange->key());
-    send(topology.owner(exchange->position), *exchange, {}, deadline);
+    route(*exchange, {}, deadline);
   }
 }
 
@@ -144,8 +208,8 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
     Exchange& exchange = queue_.pop();
     held_bytes_ -= exchange.reply.view.size();
     burst_ended_ = burst_ended_ || exchange.ends_burst;
-    if (is_broadcast(exchange.traits.command)) {
-      collect_broadcast(exchange);
+    if (exchange.traits.command == Command::stats) {
+      collect_stats(exchange);
     } else {
       output_.append(std::move(exchange.reply));
       if (is_retrieval(exchange.traits.command) && exchange.traits.last_part) output_.append(end_of_values);
@@ -155,16 +219,16 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
   return output_;
 }
 
-[[gnu::noinline]] void ClientPipeline::collect_broadcast(Exchange& exchange) {
+[[gnu::noinline]] void ClientPipeline::collect_stats(Exchange& exchange) {
   if (!pool_reply_) pool_reply_ = std::make_unique<PoolReply>(exchange.line());
   pool_reply_->add(exchange.reply.view);
   if (!exchange.traits.last_part) return;
-  output_.append(pool_reply_->finish(backends_.own_stats(pool_reply_->topic())));
+  output_.append(pool_reply_->finish(router_.backends().own_stats(pool_reply_->topic())));
   pool_reply_.reset();
 }
 
 bool ClientPipeline::overflowed() const {
-  return backlog() > ClientWindow::fatal_backlog + backends_.topology().config().max_value_size;
+  return backlog() > ClientWindow::fatal_backlog + router_.view()->topology->settings().max_value_size;
 }
 
 void ClientPipeline::abandon() {
@@ -176,6 +240,9 @@ void ClientPipeline::abandon() {
       exchange.destroy();
     }
   }
+  if (view_ != nullptr) router_.release(*std::exchange(view_, nullptr));
+  under_way_ = 0;
+  flush_ = Flush::none;
   output_.clear();
   held_bytes_ = 0;
   shed_count_ = 0;

@@ -1,5 +1,8 @@
 // The conversation with one client, without the socket: it routes requests, and puts their replies
-// back in order. A multi-get is an exchange per key, and a broadcast an exchange per backend.
+// back in order. A multi-get is an exchange per key, and `stats` an exchange per backend.
+//
+// All that it has under way is routed by one view. It takes up a newer one only once that is answered,
+// which keeps its requests for one key in order across a change.
 #pragma once
 
 #include <cstddef>
@@ -11,17 +14,17 @@
 #include "base/output_queue.h"
 #include "protocol/pool_reply.h"
 #include "protocol/text_parser.h"
-#include "proxy/backends.h"
 #include "proxy/client_window.h"
 #include "proxy/exchange.h"
+#include "proxy/router.h"
 
 namespace mcring {
 
 class ClientPipeline final : private Requester {
  public:
   // `wake` asks for a later call of collect() and dispatch(). It must not make them itself.
-  ClientPipeline(Backends& backends, unsigned lane, std::function<void()> wake)
-      : backends_(backends), wake_(std::move(wake)), lane_(lane) {}
+  ClientPipeline(Router& router, unsigned lane, std::function<void()> wake)
+      : router_(router), wake_(std::move(wake)), lane_(lane) {}
   ClientPipeline(const ClientPipeline&) = delete;
   ClientPipeline& operator=(const ClientPipeline&) = delete;
   ~ClientPipeline() { abandon(); }
@@ -48,30 +51,43 @@ class ClientPipeline final : private Requester {
   [[nodiscard]] bool overflowed() const;
 
  private:
-  void on_reply(Exchange& exchange, const Reply& reply, const InputBuffer& source) override;
+  // A flush_all runs by itself, between the requests before it and those after.
+  enum class Flush : std::uint8_t { none, waiting, running };
+
+  void on_reply(Exchange& exchange, ReplyKind kind, Bytes&& reply, TimePoint now) override;
   void on_failure(Exchange& exchange, Failure failure) override;
 
   [[nodiscard]] std::size_t backlog() const { return held_bytes_ + output_.size(); }
+  [[nodiscard]] bool take_view(TimePoint now);
+  void leave_view();
+  void parse_requests(InputBuffer& input, TimePoint deadline);
   void start(const Request& request, const InputBuffer& input, TimePoint deadline);
-  void broadcast(const Request& request, TimePoint deadline);
+  void start_broadcast(const Request& request, TimePoint deadline);
+  void send_flush();
+  void route(Exchange& exchange, Payload payload, TimePoint deadline);
   void send(NodeId node, Exchange& exchange, Payload payload, TimePoint deadline);
-  void finish(Exchange& exchange, Bytes reply);
+  void on_sent(Exchange& exchange, Admission admission);
+  void finish(Exchange& exchange, Bytes&& reply);
   void leave_backend(Exchange& exchange);
-  [[nodiscard]] bool should_shed(const Exchange& exchange, const Reply& reply) const;
+  [[nodiscard]] bool should_shed(Exchange& exchange, ReplyKind kind, const Bytes& reply) const;
   void shed(Exchange& exchange, std::size_t reply_size);
   void resend_shed(TimePoint deadline);
-  void collect_broadcast(Exchange& exchange);
+  void collect_stats(Exchange& exchange);
 
-  Backends& backends_;
+  Router& router_;
+  View* view_ = nullptr;  // While anything is under way.
   std::function<void()> wake_;
   TextParser parser_;
   ClientWindow window_;
   RequesterQueue queue_;
   OutputQueue output_;
-  std::unique_ptr<PoolReply> pool_reply_;  // Of the broadcast at the front of the queue.
+  std::unique_ptr<PoolReply> pool_reply_;  // Of the `stats` at the front of the queue.
   std::size_t held_bytes_ = 0;             // Replies that wait for earlier ones.
   unsigned shed_count_ = 0;                // Exchanges that were shed and are not done yet.
+  unsigned under_way_ = 0;  // Exchanges at a backend or a plan, and one more during dispatch().
   unsigned lane_;
+  Flush flush_ = Flush::none;
+  bool licensed_ = false;
   bool starved_ = true;
   bool quit_ = false;
   bool burst_ended_ = false;  // The output holds the last reply of a burst.

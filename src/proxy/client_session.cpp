@@ -15,8 +15,8 @@ constexpr std::uint8_t max_delivery_polls = 100;
 
 }  // namespace
 
-ClientSession::ClientSession(Loop& loop, SessionHost& host, Backends& backends, unsigned lane)
-    : Stream(loop.io), loop_(loop), host_(host), pipeline_(backends, lane, [this] { wake(); }) {}
+ClientSession::ClientSession(Loop& loop, SessionHost& host, Router& router, unsigned lane)
+    : Stream(loop.io), loop_(loop), host_(host), pipeline_(router, lane, [this] { wake(); }) {}
 
 void ClientSession::start(Socket socket) {
   self_ = this;

@@ -28,7 +28,7 @@ class ClientSession final : public Stream,
                             private Flushable,
                             private Timed {
  public:
-  ClientSession(Loop& loop, SessionHost& host, Backends& backends, unsigned lane);
+  ClientSession(Loop& loop, SessionHost& host, Router& router, unsigned lane);
 
   void start(Socket socket);
 

@@ -12,7 +12,6 @@
 
 #include "base/bytes.h"
 #include "base/clock.h"
-#include "base/input_buffer.h"
 #include "base/linked_queue.h"
 #include "protocol/reply.h"
 #include "protocol/request.h"
@@ -31,8 +30,8 @@ enum class Failure : std::uint8_t {
 // They must not call back into that backend.
 class Requester {
  public:
-  // `reply` lies in `source`. For a retrieval it is a VALUE, or an END without bytes.
-  virtual void on_reply(Exchange& exchange, const Reply& reply, const InputBuffer& source) = 0;
+  // For a retrieval the reply is a VALUE, or an END without bytes. `now` is after it arrived.
+  virtual void on_reply(Exchange& exchange, ReplyKind kind, Bytes&& reply, TimePoint now) = 0;
   // The request may or may not have taken effect.
   virtual void on_failure(Exchange& exchange, Failure failure) = 0;
 
@@ -42,6 +41,7 @@ class Requester {
 
 struct Exchange {
   enum class State : std::uint8_t {
+    unsent,
     sent,
     done,
     shed,  // A read whose reply was lost, or found no room. It will be sent once more.
@@ -49,7 +49,7 @@ struct Exchange {
   };
 
   // Copies the key and line of the request, but not its data.
-  [[nodiscard]] static Exchange& create(const Request& request, Requester& requester) {
+  [[nodiscard]] static Exchange& create(const Request& request, Requester* requester) {
     void* const memory =
         Recycler::local().allocate(sizeof(Exchange) + request.key.size() + request.line.size());
     auto* const exchange = new (memory) Exchange(request, requester);
@@ -73,7 +73,8 @@ struct Exchange {
   Bytes reply;
   RequestTraits traits;
   Position position = 0;
-  std::uint32_t size = 0;  // Of its data while sent; of the expected reply while shed.
+  // Of a client's data while sent, and of the expected reply while shed. An errand numbers its requests here.
+  std::uint32_t size = 0;
   State state = State::sent;
   bool failed = false;      // Done without an answer from its backend.
   bool ends_burst = false;  // The last of the requests that arrived together.
@@ -84,8 +85,8 @@ struct Exchange {
   TimePoint deadline = never;
 
  private:
-  Exchange(const Request& request, Requester& owner)
-      : requester(&owner),
+  Exchange(const Request& request, Requester* owner)
+      : requester(owner),
         traits(request.traits),
         size(static_cast<std::uint32_t>(request.data.size())),
         key_size_(static_cast<std::uint16_t>(request.key.size())),

@@ -1,9 +1,19 @@
 #include "proxy/pool.h"
 
 #include <algorithm>
+#include <random>
 #include <utility>
 
 namespace mcring {
+
+Pool::Pool(Loop& loop, PoolHost& host, const Commons& commons, std::size_t lanes)
+    : loop_(loop),
+      host_(host),
+      stats_(commons.stats),
+      health_(commons.health),
+      lanes_(lanes),
+      routing_(loop.flushes, loop.deadlines, [this] { return run_router(); }),
+      router_(*this, std::random_device{}()) {}
 
 Pool::~Pool() {
   for (const auto& [address, connections] : by_address_) {
@@ -11,29 +21,37 @@ Pool::~Pool() {
   }
 }
 
-void Pool::install(std::shared_ptr<const Topology> topology) {
-  topology_ = std::move(topology);
-  auto leaving = std::exchange(by_address_, {});
-  routes_.clear();
-  for (NodeId node = 0; node < topology_->node_count(); ++node) {
-    const BackendConfig& backend = topology_->node(node);
-    const std::string address = backend.address.to_string();
-    by_address_.insert(leaving.extract(address));
-    Connections& connections = by_address_[address];
-    while (connections.size() < lanes_)
-      connections.emplace_back(new BackendConnection(loop_, backend.address));
-    for (const auto& connection : connections) {
-      connection->serve(backend.name, topology_->health(node), topology_->config().timeout);
-      routes_.push_back(connection.get());
-    }
+std::vector<Link*> Pool::connect(const Topology::Node& node, Duration timeout) {
+  Connections& connections = by_address_[node.address];
+  while (connections.size() < lanes_) {
+    connections.emplace_back(new BackendConnection(loop_, node.address, node.salt, health_.of(node.address)));
   }
-  for (auto& [address, connections] : leaving) {
-    for (const auto& connection : connections) connection->retire();
+  std::vector<Link*> links;
+  for (const auto& connection : connections) {
+    connection->serve(label_of(node.name, node.address), timeout);
+    links.push_back(connection.get());
+  }
+  return links;
+}
+
+void Pool::keep_only(const std::vector<const Topology*>& in_use) {
+  Addresses needed;
+  for (const Topology* const topology : in_use) {
+    for (const Topology::Node& node : topology->nodes()) needed.insert(node.address);
+  }
+  std::erase_if(by_address_, [&](const auto& entry) {
+    if (needed.contains(entry.first)) return false;
+    for (const auto& connection : entry.second) connection->retire();
     // If the address returns before these are done, new requests must queue behind theirs.
-    if (!std::ranges::all_of(connections, [](const auto& connection) { return connection->finished(); })) {
-      by_address_.emplace(address, std::move(connections));
-    }
-  }
+    return std::ranges::all_of(entry.second, [](const auto& connection) { return connection->finished(); });
+  });
+  if (!in_use.empty()) host_.on_oldest_topology(in_use.front()->settings().serial);
+}
+
+TimePoint Pool::run_router() {
+  const TimePoint next = router_.run(Clock::now(), std::chrono::system_clock::now());
+  if (router_.idle()) host_.on_plans_finished();
+  return next;
 }
 
 }  // namespace mcring

@@ -1,52 +1,69 @@
-// One worker's connections to the backends of the current topology.
+// One thread's connections to the backends, and the router that uses them.
 #pragma once
 
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <cstddef>
-#include <memory>
-#include <string>
-#include <unordered_map>
+#include <functional>
+#include <map>
 #include <vector>
 
+#include "net/runner.h"
 #include "proxy/backend_connection.h"
 #include "proxy/backends.h"
 #include "proxy/loop.h"
 #include "proxy/process_stats.h"
+#include "proxy/router.h"
 
 namespace mcring {
 
-class Pool final : public Backends {
+// What the threads of a process share.
+struct Commons {
+  ProcessStats& stats;
+  const HealthTable& health;
+  Trust& trust;
+};
+
+class PoolHost {
  public:
-  Pool(Loop& loop, const ProcessStats& stats, std::size_t lanes)
-      : loop_(loop), stats_(stats), lanes_(lanes) {}
+  virtual void wake_clients() = 0;
+  // No request is left under a topology with a lower serial number.
+  virtual void on_oldest_topology(std::uint64_t serial) = 0;
+  virtual void on_plans_finished() = 0;
+
+ protected:
+  ~PoolHost() = default;
+};
+
+class Pool final : private Backends {
+ public:
+  Pool(Loop& loop, PoolHost& host, const Commons& commons, std::size_t lanes);
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
-  // Connections to addresses that stay are kept, and the others finish their work first.
-  void install(std::shared_ptr<const Topology> topology);
-
+  [[nodiscard]] Router& router() { return router_; }
   [[nodiscard]] std::size_t lanes() const { return lanes_; }
-  [[nodiscard]] const Topology& topology() const override { return *topology_; }
-
-  [[nodiscard]] Admission send(NodeId node, unsigned lane, Exchange& exchange, Payload payload,
-                               TimePoint deadline) override {
-    return routes_[node * lanes_ + lane]->enqueue(exchange, payload, deadline);
-  }
-
-  [[nodiscard]] std::vector<Stat> own_stats(PoolReply::Topic topic) const override {
-    return stats_.report(topic);
-  }
 
  private:
   using Connections = std::vector<boost::intrusive_ptr<BackendConnection>>;  // One per lane.
 
+  [[nodiscard]] std::vector<Link*> connect(const Topology::Node& node, Duration timeout) override;
+  void keep_only(const std::vector<const Topology*>& in_use) override;
+  void wake_router() override { routing_.wake(); }
+  void wake_clients() override { host_.wake_clients(); }
+  [[nodiscard]] std::vector<Stat> own_stats(PoolReply::Topic topic) const override {
+    return stats_.report(topic);
+  }
+  [[nodiscard]] TimePoint run_router();
+
   Loop& loop_;
+  PoolHost& host_;
   const ProcessStats& stats_;
+  const HealthTable& health_;
   std::size_t lanes_;
-  std::shared_ptr<const Topology> topology_;
-  std::unordered_map<std::string, Connections> by_address_;
-  std::vector<BackendConnection*> routes_;  // By node, then lane.
+  std::map<Address, Connections> by_address_;
+  Runner routing_;
+  Router router_;
 };
 
 }  // namespace mcring

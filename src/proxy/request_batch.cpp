@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "protocol/tokens.h"
+
 namespace mcring {
 namespace {
 
@@ -32,19 +34,23 @@ void RequestBatch::add(Exchange& exchange) {
     own->key_bytes += 1 + exchange.key().size();
   } else {
     written_.push(exchange);
-    output_.append(exchange.line());
+    if (exchange.traits.gives_token) {
+      write_without_salt(exchange);
+    } else {
+      output_.append(exchange.line());
+    }
   }
   ++size_;
 }
 
-void RequestBatch::close_retrievals() {
-  for (Retrieval& retrieval : retrievals_) {
-    if (!retrieval.exchanges.empty()) write(retrieval);
-  }
+[[gnu::noinline]] void RequestBatch::write_without_salt(Exchange& exchange) {
+  output_.append(without_salt(exchange.traits.command, exchange.line(), salt_).finish());
 }
 
 void RequestBatch::release(BackendQueue& awaiting) {
-  close_retrievals();
+  for (Retrieval& retrieval : retrievals_) {
+    if (!retrieval.exchanges.empty()) write(retrieval);
+  }
   awaiting.splice(written_);
   size_ = 0;
 }

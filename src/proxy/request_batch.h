@@ -15,12 +15,10 @@ namespace mcring {
 
 class RequestBatch {
  public:
-  explicit RequestBatch(OutputQueue& output) : output_(output) {}
+  RequestBatch(OutputQueue& output, std::uint64_t salt) : output_(output), salt_(salt) {}
 
   // For a request with data, that must be appended to the output next.
   void add(Exchange& exchange);
-
-  void close_retrievals();
 
   // Completes the output, and moves the exchanges to `awaiting` in the order of their replies.
   void release(BackendQueue& awaiting);
@@ -37,8 +35,10 @@ class RequestBatch {
   [[nodiscard]] static bool has_room(const Retrieval& retrieval, Exchange& exchange);
   [[nodiscard]] static bool must_precede(const Retrieval& retrieval, const Exchange& exchange);
   void write(Retrieval& retrieval);
+  void write_without_salt(Exchange& exchange);
 
   OutputQueue& output_;
+  std::uint64_t salt_;
   BackendQueue written_;
   std::array<Retrieval, retrieval_count> retrievals_;
   std::size_t size_ = 0;

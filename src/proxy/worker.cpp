@@ -14,17 +14,17 @@ Worker::~Worker() {
   while (!sessions_.empty()) sessions_.front().hang_up();
 }
 
-void Worker::start(std::shared_ptr<const Topology> topology, std::vector<Endpoint> own_endpoints) {
+void Worker::start(Grant grant, std::vector<Endpoint> own_endpoints) {
   loop_.own_endpoints = std::move(own_endpoints);
-  thread_ = std::thread([this, topology = std::move(topology)]() mutable {
+  thread_ = std::thread([this, grant = std::move(grant)] {
     pthread_setname_np(pthread_self(), "mcring-worker");
-    pool_.install(std::move(topology));
+    pool_.router().accept(grant);
     loop_.run();
   });
 }
 
-void Worker::install(std::shared_ptr<const Topology> topology) {
-  asio::post(loop_.io, [this, topology = std::move(topology)] { pool_.install(topology); });
+void Worker::accept(Grant grant) {
+  asio::post(loop_.io, [this, grant = std::move(grant)] { pool_.router().accept(grant); });
 }
 
 void Worker::adopt(Accepted client) {
@@ -32,7 +32,7 @@ void Worker::adopt(Accepted client) {
   ++stats_.total_connections;
   asio::dispatch(loop_.io, [this, client] {
     const auto lane = static_cast<unsigned>(adopted_++ % pool_.lanes());
-    const boost::intrusive_ptr session(new ClientSession(loop_, *this, pool_, lane));
+    const boost::intrusive_ptr session(new ClientSession(loop_, *this, pool_.router(), lane));
     sessions_.push_back(*session);
     session->start(client.adopt(loop_.io));
   });
@@ -41,7 +41,7 @@ void Worker::adopt(Accepted client) {
 void Worker::drain(std::function<void()> done) {
   asio::post(loop_.io, [this, done = std::move(done)] {
     on_drained_ = done;
-    for (ClientSession& session : sessions_) session.wake();
+    wake_clients();
     report_if_drained();
   });
 }
@@ -57,8 +57,13 @@ void Worker::on_closed(ClientSession& session) {
   report_if_drained();
 }
 
+void Worker::wake_clients() {
+  for (ClientSession& session : sessions_) session.wake();
+}
+
+// A plan that is cut short leaves its lock in the way of other proxies.
 void Worker::report_if_drained() {
-  if (draining() && sessions_.empty()) std::exchange(on_drained_, nullptr)();
+  if (draining() && sessions_.empty() && pool_.router().idle()) std::exchange(on_drained_, nullptr)();
 }
 
 }  // namespace mcring

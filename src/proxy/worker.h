@@ -17,18 +17,23 @@
 
 namespace mcring {
 
-class Worker final : private SessionHost {
+class Worker final : private SessionHost, private PoolHost {
  public:
-  Worker(ProcessStats& stats, std::size_t connections_per_backend)
-      : stats_(stats), pool_(loop_, stats, connections_per_backend) {}
+  // `on_oldest` is told, on the worker's thread, the serial number of the oldest topology in use.
+  Worker(const Commons& commons, std::size_t connections_per_backend,
+         std::function<void(std::uint64_t)> on_oldest)
+      : stats_(commons.stats),
+        on_oldest_(std::move(on_oldest)),
+        loop_(commons.trust),
+        pool_(loop_, *this, commons, connections_per_backend) {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
   [[nodiscard]] asio::io_context& io() { return loop_.io; }
 
-  void start(std::shared_ptr<const Topology> topology, std::vector<Endpoint> own_endpoints);
-  void install(std::shared_ptr<const Topology> topology);
+  void start(Grant grant, std::vector<Endpoint> own_endpoints);
+  void accept(Grant grant);
   void adopt(Accepted client);
 
   // Closes each client once it has its answers. Calls `done`, on the worker's thread, when none is left.
@@ -40,9 +45,13 @@ class Worker final : private SessionHost {
  private:
   [[nodiscard]] bool draining() const override { return static_cast<bool>(on_drained_); }
   void on_closed(ClientSession& session) override;
+  void wake_clients() override;
+  void on_oldest_topology(std::uint64_t serial) override { on_oldest_(serial); }
+  void on_plans_finished() override { report_if_drained(); }
   void report_if_drained();
 
   ProcessStats& stats_;
+  std::function<void(std::uint64_t)> on_oldest_;
   Loop loop_;
   Pool pool_;
   boost::intrusive::list<ClientSession> sessions_;

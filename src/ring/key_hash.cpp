@@ -24,6 +24,12 @@ Position KeyHash::operator()(std::string_view key) const {
   return position;
 }
 
+std::array<std::uint64_t, 2> digest(std::string_view text) {
+  std::array<std::uint64_t, 2> words{};
+  lmmh_x64_128(text.data(), static_cast<unsigned>(text.size()), 0, words.data());
+  return words;
+}
+
 std::string_view name_of(HashKind kind) {
   return kind == HashKind::xxh3 ? "xxh3" : "murmur3";
 }

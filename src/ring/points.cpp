@@ -1,12 +1,10 @@
 #include "ring/points.h"
 
-#include <murmurhash.h>
-
 #include <algorithm>
-#include <array>
 #include <boost/endian/conversion.hpp>
 #include <cmath>
 #include <cstdint>
+#include <string>
 
 namespace mcring {
 
@@ -16,15 +14,13 @@ std::size_t point_count(double weight, std::size_t virtual_nodes) {
 }
 
 std::vector<Position> points_of(std::string_view name, std::size_t count) {
-  std::vector<unsigned char> label(name.begin(), name.end());
+  std::string label(name);
   label.resize(name.size() + sizeof(std::uint32_t));
   std::vector<Position> points;
   points.reserve(count + 3);
   for (std::uint32_t round = 0; points.size() < count; ++round) {
-    boost::endian::store_little_u32(&label[name.size()], round);
-    std::array<std::uint64_t, 2> digest{};
-    lmmh_x64_128(label.data(), static_cast<unsigned>(label.size()), 0, digest.data());
-    for (const std::uint64_t half : digest) {
+    boost::endian::store_little_u32(reinterpret_cast<unsigned char*>(&label[name.size()]), round);
+    for (const std::uint64_t half : digest(label)) {
       points.push_back(static_cast<Position>(half));
       points.push_back(static_cast<Position>(half >> 32U));
     }

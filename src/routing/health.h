@@ -1,11 +1,15 @@
-// How the latest attempt to reach a backend ended. Workers write it when a connection opens or
-// fails, never per request, and any thread reads it.
+// How the latest attempt to reach each backend ended. Connections write it when they open or
+// fail, never per request, and any thread reads it.
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <utility>
+
+#include "base/address.h"
 
 namespace mcring {
 
@@ -15,7 +19,8 @@ class Health {
 
   struct Report {
     State state = State::connecting;
-    std::string error;  // Why it is down.
+    std::string error;     // Why it is down.
+    bool refused = false;  // Its host says that nothing listens there.
   };
 
   // Returns the state before.
@@ -32,6 +37,27 @@ class Health {
  private:
   mutable std::mutex mutex_;
   Report report_;
+};
+
+// An entry lasts as long as some connection holds it.
+class HealthTable {
+ public:
+  [[nodiscard]] std::shared_ptr<Health> of(const Address& address) const {
+    const std::scoped_lock lock(mutex_);
+    if (entries_.size() >= prune_at_) {
+      std::erase_if(entries_, [](const auto& entry) { return entry.second.expired(); });
+      prune_at_ = 2 * entries_.size() + 16;
+    }
+    std::weak_ptr<Health>& entry = entries_[address];
+    std::shared_ptr<Health> health = entry.lock();
+    if (!health) entry = health = std::make_shared<Health>();
+    return health;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::map<Address, std::weak_ptr<Health>> entries_;
+  mutable std::size_t prune_at_ = 0;
 };
 
 }  // namespace mcring

@@ -1,34 +1,38 @@
 #include "routing/topology.h"
 
-#include <string>
-#include <unordered_map>
-
-#include "ring/points.h"
+#include <map>
+#include <utility>
 
 namespace mcring {
 namespace {
 
-Ring build_ring(const PoolConfig& config) {
-  std::vector<Ring::Member> members;
-  members.reserve(config.backends.size());
-  for (const BackendConfig& backend : config.backends) {
-    members.push_back({backend.name, point_count(backend.weight, config.virtual_nodes)});
-  }
-  return Ring(members);
+// 52 bits, so that tokens stay exact in clients that hold numbers as doubles.
+std::uint64_t salt_of(const Address& address) {
+  return digest(address.to_string())[0] >> 12U;
 }
 
 }  // namespace
 
-Topology::Topology(PoolConfig config, const Topology* previous)
-    : config_(std::move(config)), ring_(build_ring(config_)) {
-  std::unordered_map<std::string, std::shared_ptr<Health>> known;
-  for (NodeId id = 0; previous != nullptr && id < previous->node_count(); ++id) {
-    known.emplace(previous->node(id).address.to_string(), previous->health(id));
-  }
-  for (const BackendConfig& backend : config_.backends) {
-    const auto found = known.find(backend.address.to_string());
-    health_.push_back(found == known.end() ? std::make_shared<Health>() : found->second);
-  }
+Topology::Topology(Settings settings, std::shared_ptr<const Placement> from,
+                   std::shared_ptr<const Placement> to, const Aliases& aliases)
+    : settings_(std::move(settings)), from_(std::move(from)), to_(std::move(to)) {
+  std::map<Address, NodeId> known;
+  const auto add_nodes = [&](const Placement& placement, std::vector<NodeId>& ids) {
+    for (const BackendConfig& backend : placement.config().backends) {
+      const Address& address = server_of(aliases, backend.address);
+      const auto [entry, added] = known.emplace(address, static_cast<NodeId>(nodes_.size()));
+      if (added) nodes_.push_back({backend.name, address, salt_of(address)});
+      ids.push_back(entry->second);
+    }
+  };
+  add_nodes(*from_, from_nodes_);
+  if (to_) add_nodes(*to_, to_nodes_);
+}
+
+[[gnu::noinline]] Route Topology::route_on_both(std::string_view key, Position position,
+                                                NodeId old_owner) const {
+  const bool same_hash = from_->config().key_hash == to_->config().key_hash;
+  return {position, from_nodes_[old_owner], to_nodes_[to_->owner(same_hash ? position : to_->position(key))]};
 }
 
 }  // namespace mcring

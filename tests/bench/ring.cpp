@@ -10,15 +10,15 @@
 
 #include "config/config.h"
 #include "ring/points.h"
-#include "routing/topology.h"
+#include "routing/placement.h"
 
 namespace mcring {
 namespace {
 
 constexpr std::size_t key_count = 10'000'000;
 
-PoolConfig equal_backends(std::size_t count, std::size_t virtual_nodes) {
-  PoolConfig pool{.virtual_nodes = virtual_nodes};
+RingConfig equal_backends(std::size_t count, std::size_t virtual_nodes) {
+  RingConfig pool{.virtual_nodes = virtual_nodes};
   for (std::size_t index = 0; index < count; ++index) {
     pool.backends.push_back({fmt::format("10.0.{}.{}:11211", index / 250, index % 250 + 1), {}});
   }
@@ -36,9 +36,9 @@ double percent_of_keys(std::size_t keys) {
 }
 
 bool balance(const std::vector<Position>& keys) {
-  const Topology topology(equal_backends(100, PoolConfig{}.virtual_nodes));
+  const Placement placement(equal_backends(100, RingConfig{}.virtual_nodes));
   std::vector<std::size_t> held(100);
-  for (const Position key : keys) ++held[topology.owner(key)];
+  for (const Position key : keys) ++held[placement.owner(key)];
   const double busiest = percent_of_keys(std::ranges::max(held));
   fmt::print("100 equal backends, defaults, {} keys: the busiest holds {:.3f} times the mean\n", key_count,
              busiest);
@@ -47,8 +47,8 @@ bool balance(const std::vector<Position>& keys) {
 
 // The experiment of OpenStack Swift's "Building a Consistent Hashing Ring".
 bool movement(const std::vector<Position>& keys) {
-  const Topology before(equal_backends(100, 1000));
-  const Topology after(equal_backends(101, 1000));
+  const Placement before(equal_backends(100, 1000));
+  const Placement after(equal_backends(101, 1000));
   std::size_t moved = 0;
   std::size_t strayed = 0;
   std::size_t moved_by_modulo = 0;
@@ -81,15 +81,15 @@ void time_lookups(const std::vector<Position>& keys, Timing& best, Lookup lookup
 }
 
 bool lookups(const std::vector<Position>& keys, std::size_t backends, std::size_t virtual_nodes) {
-  const Topology topology(equal_backends(backends, virtual_nodes));
+  const Placement placement(equal_backends(backends, virtual_nodes));
   std::vector<std::pair<Position, NodeId>> sorted;
   for (NodeId node = 0; node < backends; ++node) {
-    for (const Position point : points_of(topology.node(node).name, virtual_nodes))
+    for (const Position point : points_of(placement.node(node).name, virtual_nodes))
       sorted.emplace_back(point, node);
   }
   std::ranges::sort(sorted, [&](const auto& left, const auto& right) {
-    return std::tie(left.first, topology.node(left.second).name) <
-           std::tie(right.first, topology.node(right.second).name);
+    return std::tie(left.first, placement.node(left.second).name) <
+           std::tie(right.first, placement.node(right.second).name);
   });
   // Positions lie apart from their nodes, which is the kinder layout for a binary search.
   std::vector<Position> points(sorted.size());
@@ -98,13 +98,13 @@ bool lookups(const std::vector<Position>& keys, std::size_t backends, std::size_
   Timing ring;
   Timing search;
   for (int round = 0; round < 3; ++round) {
-    time_lookups(keys, ring, [&](Position key) { return topology.owner(key); });
+    time_lookups(keys, ring, [&](Position key) { return placement.owner(key); });
     time_lookups(keys, search, [&](Position key) {
       const auto index = static_cast<std::size_t>(std::ranges::lower_bound(points, key) - points.begin());
       return sorted[index == points.size() ? 0 : index].second;
     });
   }
-  const double megabytes = static_cast<double>(topology.ring().memory_bytes()) / 1e6;
+  const double megabytes = static_cast<double>(placement.ring().memory_bytes()) / 1e6;
   const double speedup = search.nanoseconds / ring.nanoseconds;
   fmt::print(
       "{} backends of {} points: {:.2f} MB; a lookup takes {:.1f} ns, a binary search {:.1f} ns "

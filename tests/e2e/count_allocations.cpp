@@ -1,11 +1,15 @@
-// Preloaded into a process, it counts calls of malloc into the file that ALLOCATION_COUNT_FILE names.
+// Preloaded into a process, it counts the workers' calls of malloc into the file that ALLOCATION_COUNT_FILE
+// names.
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <cstdlib>
+#include <string_view>
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): glibc's name.
 extern "C" void* __libc_malloc(std::size_t size);
@@ -26,6 +30,8 @@ std::atomic<std::uint64_t>* count = nullptr;
 }  // namespace
 
 extern "C" void* malloc(std::size_t size) noexcept {
-  if (count != nullptr) ++*count;
+  std::array<char, 16> thread{};
+  prctl(PR_GET_NAME, thread.data());
+  if (count != nullptr && std::string_view(thread.data()) == "mcring-worker") ++*count;
   return __libc_malloc(size);
 }

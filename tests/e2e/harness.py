@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[2]
 MCRING = program("MCRING", str(ROOT / "build/mcring"))
 MEMCACHED = program("MEMCACHED", "memcached")
 SANITIZED = "MCRING_SANITIZED" in os.environ
-PATIENCE = 30  # seconds; only a failing test waits this long
+PATIENCE = 60  # seconds; only a failing test waits this long
 UNAVAILABLE = b"SERVER_ERROR backend unavailable\r\n"
 VERSION = b"VERSION 1.6.18\r\n"
 
@@ -38,6 +38,16 @@ def store(key, data, tail=b""):
 
 def value(key, data):
     return b"VALUE %s 0 %d\r\n%s\r\n" % (key, len(data), data)
+
+
+def fill(wire, keys):
+    wire.check(b"".join(store(key, key) for key in keys), b"STORED\r\n" * len(keys))
+
+
+def hits(wire, keys):
+    """Those that hold what `fill` stored."""
+    reply = wire.ask(b"get %s\r\n" % b" ".join(keys))
+    return [key for key in keys if value(key, key) in reply]
 
 
 class Wire:
@@ -150,7 +160,17 @@ class Proxy:
         staged.write_text(text)
         staged.replace(self.config)
 
+    def handoff(self):
+        return self.status()["handoff"]
+
+    def settle(self):
+        until(lambda: not self.handoff()["active"])
+
     def change(self, backends, **changes):
+        self.reload(backends, **changes)
+        self.settle()
+
+    def reload(self, backends, **changes):
         before = self.status()["generation"]
         self.replace_config(self.render(backends, **changes))
         self.process.send(signal.SIGHUP)

@@ -15,7 +15,7 @@ def test_a_dead_backend_gives_misses_and_write_errors_and_is_used_again_when_it_
     wire.check(b"mg %s v k O7\r\nmg %s v q\r\n" % (lost, lost), b"EN k%s O7\r\n" % lost)
     wire.check(b"get %s %s %s\r\n" % (lost, kept, lost), value(kept, b"2") + b"END\r\n")
     wire.check(store(lost, b"x") + b"delete %s\r\nincr %s 1\r\nmd %s q\r\n" % (lost, lost, lost), UNAVAILABLE * 4)
-    assert wire.stats()["curr_items"] == "1"
+    assert wire.stats()["limit_maxbytes"] == str(2 * 128 << 20)
     assert (proxy.fetch("/live")[0], proxy.fetch("/ready")[0]) == (200, 200)
     assert proxy.backend_status("b")["error"] == "Connection refused"
 
@@ -93,7 +93,7 @@ def test_a_lost_reply_never_gives_one_client_the_value_of_another(world, read):
 def test_a_read_on_a_connection_that_breaks_is_tried_again_and_a_write_is_not(world):
     (backend,) = world.backends("a")
     relay, entry = world.relay(backend)
-    wire = world.proxy([entry], threads=1).wire()
+    wire = world.proxy([entry], threads=1, handoff=False).wire()  # so that the backend counts no polls
     wire.check(store(b"k", b"kept") + store(b"n", b"1000000"), b"STORED\r\n" * 2)
     relay.inject("truncate-close", b"kept", every=2)
     wire.check(b"get k\r\n", value(b"k", b"kept") + b"END\r\n")

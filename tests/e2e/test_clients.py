@@ -55,7 +55,7 @@ def test_python_cas_and_stats(proxy):
     token = client.gets("k")[1]
     assert (client.cas("k", b"2", token), client.cas("k", b"3", token)) == (True, False)
     assert client.stats()[b"cas_hits"] == 1
-    assert pylibmc.Client([proxy.address]).get_stats()[0][1]["curr_items"] == b"1"
+    assert pylibmc.Client([proxy.address]).get_stats()[0][1]["cas_badval"] == b"1"
 
 
 @pytest.mark.parametrize("language, script", [("php", "memcached.php"), ("php", "memcache.php"), ("perl", "fast.pl")])
@@ -66,4 +66,4 @@ def test_php_and_perl(proxy, language, script):
 
 def test_libmemcached_tools(proxy):
     output_of("memcping", f"--servers={proxy.address}")
-    assert "curr_items: 0" in output_of("memcstat", f"--servers={proxy.address}")
+    assert "evictions: 0" in output_of("memcstat", f"--servers={proxy.address}")

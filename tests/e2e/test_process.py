@@ -165,9 +165,8 @@ def test_requests_do_not_allocate_in_steady_state(world, backends, shape):
     counter.write_bytes(bytes(8))
     proxy = world.unstarted_proxy()
     proxy.config.write_text(proxy.render(backends, threads=1))
-    # From a pipe, which is not watched: reading the file again and again allocates too.
-    serve = f'exec env LD_PRELOAD="$1" ALLOCATION_COUNT_FILE="$2" "$3" --config <(cat "{proxy.config}")'
-    proxy.start(["bash", "-c", serve, "bash", f"{build}/libcount_allocations.so", str(counter), MCRING])
+    preload = f"LD_PRELOAD={build}/libcount_allocations.so"
+    proxy.start(["env", preload, f"ALLOCATION_COUNT_FILE={counter}", MCRING, "--config", str(proxy.config)])
 
     def allocations_during(requests):
         before = int.from_bytes(counter.read_bytes(), "little")

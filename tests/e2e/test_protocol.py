@@ -123,7 +123,8 @@ def test_administrative_commands_do_not_reach_the_backends(world):
     assert (settings["maxbytes"], settings["verbosity"]) == (str(128 << 20), "0")
 
 
-def test_stats_has_every_field_of_memcached_with_cache_figures_summed(proxy, backends):
+def test_stats_has_every_field_of_memcached_with_cache_figures_summed(world, backends):
+    proxy = world.proxy(backends, handoff=False)  # the board's keys and polls would count too
     wire, keys = proxy.wire(), [b"key:%d" % number for number in range(50)]
     wire.ask(b"".join(store(key, b"x") for key in keys) + b"get none %s\r\n" % b" ".join(keys))
     stats = wire.stats()

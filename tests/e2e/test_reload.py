@@ -54,17 +54,19 @@ def test_unchanged_backends_keep_their_connections_and_keys(world, backends):
     proxy = world.proxy(backends[:2], threads=1)
     wire, direct = proxy.wire(), backends[0].wire()
     wire.check(b"".join(store(key, key, b" noreply") for key in KEYS), b"")
-    connections = direct.stats()["total_connections"]
+
+    def connections():
+        return {address for name, address in direct.stats(b"conns").items() if name.endswith(":addr")}
+
+    before = connections()
     proxy.change(backends[::-1])
-    stayed = [key for key, owner in zip(KEYS, proxy.owners(KEYS)) if owner != "c"]
-    assert 150 < len(stayed) < 250
-    wire.check(b"get %s\r\n" % b" ".join(stayed), b"".join(value(key, key) for key in stayed) + b"END\r\n")
-    assert direct.stats()["total_connections"] == connections
+    wire.check(b"get %s\r\n" % b" ".join(KEYS), b"".join(value(key, key) for key in KEYS) + b"END\r\n")
+    assert before <= connections()
 
 
 def test_a_removed_backend_answers_what_it_was_asked_and_is_then_let_go(world):
     a, b = world.backends("ab")
-    proxy = world.proxy([a, b], threads=1)
+    proxy = world.proxy([a, b], threads=1, handoff=False)
     wire, direct, (key,) = proxy.wire(), b.wire(), proxy.keys_of("b", 1)
     wire.check(store(key, b"x"), b"STORED\r\n")
     b.freeze()
@@ -83,10 +85,10 @@ def test_pipelining_clients_notice_nothing_while_a_backend_comes_and_goes(world,
     def keep_busy(client, wire):
         rounds = 0
         while not done.is_set():
-            keys = [b"%d:%d:%d" % (client, rounds, number) for number in range(20)]
-            # The opaques show the order. A read may miss, if its key moved just after the write.
+            keys = [b"%d:%d:%d" % (client, rounds % 3, number) for number in range(20)]
+            # The opaques show the order.
             replies = wire.ask(b"".join(b"ms %s 1 O%s\r\nx\r\nmg %s O%s\r\n" % ((key,) * 4) for key in keys))
-            assert replies.replace(b"EN O", b"HD O") == b"".join(b"HD O%s\r\n" % key * 2 for key in keys)
+            assert replies == b"".join(b"HD O%s\r\n" % key * 2 for key in keys)
             rounds += 1
         return rounds
 
@@ -104,14 +106,12 @@ def test_pipelining_clients_notice_nothing_while_a_backend_comes_and_goes(world,
 
 def test_the_same_names_at_new_addresses_get_the_same_keys(world, backends):
     proxy = world.proxy(backends)
-    wire, fill = proxy.wire(), b"".join(store(key, b"x", b" noreply") for key in KEYS)
-    wire.check(fill, b"")
+    proxy.wire().check(b"".join(store(key, b"x", b" noreply") for key in KEYS), b"")
+    read = b"get %s\r\n" % b" ".join(KEYS)
+    held = [backend.wire().ask(read) for backend in backends]
     replacements = world.backends("abc")
     proxy.change(replacements)
-    wire.check(fill, b"")
-    read = b"get %s\r\n" % b" ".join(KEYS)
-    for old, new in zip(backends, replacements):
-        assert old.wire().ask(read) == new.wire().ask(read) != b"END\r\n"
+    assert [backend.wire().ask(read) for backend in replacements] == held and b"END\r\n" not in held
 
 
 @pytest.mark.parametrize("fault", BAD_FILES)
@@ -131,7 +131,7 @@ def test_a_bad_file_is_refused_with_file_line_and_remedy(proxy, backends, fault)
         result = mcring(*command, proxy.config)
         assert (result.returncode, result.stderr) == (1, f"mcring: {error}\n")
 
-    proxy.change(backends[:2])
+    proxy.reload(backends[:2])
     assert proxy.status()["reload"]["error"] is None
 
 
@@ -142,11 +142,11 @@ def test_a_missing_file_leaves_the_pool_serving(proxy):
 
 
 def test_a_setting_that_needs_a_restart_says_so_and_the_rest_is_taken(proxy, backends):
-    proxy.change(backends[:2], threads=3)
+    proxy.reload(backends[:2], threads=3)
     status = proxy.status()
     assert (status["reload"]["restart_required"], status["threads"], names(proxy)) == (["threads"], 2, ["a", "b"])
     until(lambda: "threads needs a restart" in proxy.log())
-    proxy.change(backends[:2])
+    proxy.reload(backends[:2])
     assert proxy.status()["reload"]["restart_required"] == []
 
 

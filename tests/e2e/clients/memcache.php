@@ -8,7 +8,7 @@ foreach (items() as $key => $item) {
     expect(true, $client->set($key, $item), 'set');
 }
 expect(items(), $client->get(['none', ...array_keys(items())]), 'multi-get');
-expect(500, (int) $client->getStats()['curr_items'], 'stats');
+expect(3 * 128 << 20, (int) $client->getStats()['limit_maxbytes'], 'stats');
 expect([true, false], [$client->delete('key:1'), $client->get('key:1')], 'delete');
 
 ini_set('session.save_handler', 'memcache');

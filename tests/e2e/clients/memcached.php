@@ -7,7 +7,7 @@ $client->addServer($argv[1], (int) $argv[2]);
 expect(['1.6.18'], array_values($client->getVersion()), 'version');
 expect(true, $client->setMulti(items()), 'setMulti');
 expect(items(), $client->getMulti(['none', ...array_keys(items())]), 'getMulti');
-expect(500, (int) current($client->getStats())['curr_items'], 'stats');
+expect(3 * 128 << 20, (int) current($client->getStats())['limit_maxbytes'], 'stats');
 
 $token = $client->get('key:1', null, Memcached::GET_EXTENDED)['cas'];
 expect([true, false], [$client->cas($token, 'key:1', 'a'), $client->cas($token, 'key:1', 'b')], 'cas');

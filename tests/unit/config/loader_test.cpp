@@ -19,7 +19,7 @@ Config load(const std::string& text) {
 
 std::string backends_of(const Config& config) {
   std::string text;
-  for (const BackendConfig& backend : config.pool.backends) {
+  for (const BackendConfig& backend : config.pool.ring.backends) {
     text += backend.name + "=" + backend.address.to_string() + "*" +
             std::to_string(backend.weight).substr(0, 3) + " ";
   }
@@ -32,7 +32,7 @@ TEST_CASE("only backends are required") {
   CHECK(config.process.listen.at(0).to_string() == "127.0.0.1:11211");
   CHECK(config.process.admin.value_or(Address{}).to_string() == "127.0.0.1:9150");
   CHECK(config.pool.timeout == 1s);
-  CHECK_FALSE(config.pool.key_hash.tag);
+  CHECK_FALSE(config.pool.ring.key_hash.tag);
 }
 
 TEST_CASE("every setting is read") {
@@ -57,9 +57,9 @@ backends:
   CHECK(config.process.connections_per_backend == 2);
   CHECK(config.pool.timeout == 250ms);
   CHECK(config.pool.max_value_size == 2 * mib);
-  CHECK(config.pool.key_hash.kind == HashKind::xxh3);
-  CHECK(config.pool.key_hash("a{b}") == config.pool.key_hash("b"));
-  CHECK(config.pool.virtual_nodes == 100);
+  CHECK(config.pool.ring.key_hash.kind == HashKind::xxh3);
+  CHECK(config.pool.ring.key_hash("a{b}") == config.pool.ring.key_hash("b"));
+  CHECK(config.pool.ring.virtual_nodes == 100);
   CHECK(backends_of(config) == "b=10.0.0.1:2*0.5 10.0.0.2=10.0.0.2:11211*0.0 ");
 }
 
@@ -90,6 +90,11 @@ TEST_CASE("a bad file is refused with its line, cause and remedy") {
   const auto [text, line, words] = GENERATE(table<std::string, int, std::string>({
       {"", 1, "is empty"},
       {"# nothing\n", 1, "is empty"},
+      {"backends: [a]\nhandoff: maybe\n", 2, "true or false"},
+      {"backends: [a]\nhandoff:\n  sweep-rate: 5\n", 3, "did you mean 'sweep_rate'?"},
+      {"backends: [a]\nhandoff:\n  linger: 10\n", 3, "with a unit"},
+      {"backends: [a]\nhandoff:\n  allow:\n    - 10.0.0.0/33\n", 4, "10.0.0.0/8"},
+      {"backends:\n  - {name: caf\xe9, address: a}\n", 2, "UTF-8"},
       {"threads: 1\n", 1, "'backends' is missing"},
       {"threads: 1\nbackends:\n", 2, "no backends"},
       {"- a\n- b\n", 1, "key: value"},
@@ -143,6 +148,25 @@ TEST_CASE("a bad file is refused with its line, cause and remedy") {
   CAPTURE(message);
   CHECK(message.starts_with("a.yaml:" + std::to_string(line) + ": "));
   CHECK(contains(message, words));
+}
+
+TEST_CASE("handoffs are on, and take their settings") {
+  CHECK(load("backends: [a]").pool.handoff.enabled);
+  CHECK_FALSE(load("backends: [a]\nhandoff: off").pool.handoff.enabled);
+  const HandoffConfig handoff =
+      load("backends: [a]\nhandoff: {sweep_rate: 5, linger: 2h, flush_if_no_dump: yes, allow: 10.1.2.3/8}")
+          .pool.handoff;
+  CHECK((handoff.enabled && handoff.flush_if_no_dump && !handoff.allow_neighbours));
+  CHECK(handoff.sweep_rate == 5);
+  CHECK(handoff.linger == 2h);
+  CHECK(handoff.allow == std::vector{*parse_subnet("10.0.0.0/8")});
+}
+
+TEST_CASE("a list too long for the board needs handoffs off") {
+  std::string text = "virtual_nodes: 1\nbackends:\n";
+  for (int number = 0; number < 5000; ++number) text += "  - cache-" + std::to_string(number) + "\n";
+  CHECK(contains(parse_config(text, "a.yaml").error().message, "'handoff: false'"));
+  CHECK(load(text + "handoff: false\n").pool.ring.backends.size() == 5000);
 }
 
 TEST_CASE("a file that cannot be read, or has no end, is refused") {

@@ -38,7 +38,7 @@ TEST_CASE("garbage is not a reply") {
 
 TEST_CASE("without its backend a read misses and a write fails") {
   const auto reply = [](RequestTraits traits, std::string_view line) {
-    return std::string(reply_without_backend(traits, line).view);
+    return std::string(reply_without_backend(traits, line, backend_unavailable).view);
   };
   const RequestTraits meta{.command = Command::meta_get, .key_echo = KeyEcho::asked};
   CHECK(reply({Command::get}, "").empty());
@@ -75,10 +75,9 @@ TEST_CASE("settings and slab classes are not summed blindly") {
         "STAT 1:chunk_size 96\r\nSTAT 1:total_pages 2\r\nSTAT active_slabs 1\r\nEND\r\n");
 }
 
-TEST_CASE("a flush succeeds only if it does everywhere") {
-  CHECK(fold("flush_all\r\n", {"OK\r\n", "OK\r\n"}) == "OK\r\n");
-  CHECK(fold("flush_all\r\n", {"OK\r\n", backend_unavailable, "OK\r\n"}) == backend_unavailable);
-  CHECK(fold("flush_all 5\r\n", {"", ""}).empty());
+TEST_CASE("a reset succeeds only if it does everywhere") {
+  CHECK(fold("stats reset\r\n", {"RESET\r\n", "RESET\r\n"}) == "RESET\r\n");
+  CHECK(fold("stats reset\r\n", {"RESET\r\n", backend_unavailable, "RESET\r\n"}) == backend_unavailable);
 }
 
 }  // namespace

@@ -19,10 +19,9 @@ TEST_CASE("the gets of many clients go out as one line, and each gets its own va
   CHECK(pool[0].pipeline.idle());
 }
 
-TEST_CASE("requests for one key never pass each other, and nothing passes a flush") {
-  const std::string wire =
-      GENERATE("get a\r\ndelete a\r\nget a\r\n", "gets a\r\nget a\r\ngets a\r\n", "get a\r\nmd YQ== b\r\n",
-               "get a\r\nflush_all\r\nget b\r\n", "gat 5 a\r\ngat 6 b\r\n");
+TEST_CASE("requests for one key never pass each other") {
+  const std::string wire = GENERATE("get a\r\ndelete a\r\nget a\r\n", "gets a\r\nget a\r\ngets a\r\n",
+                                    "get a\r\nmd YQ== b\r\n", "gat 5 a\r\ngat 6 b\r\n");
   WiredPool pool(1);
   WiredClient client(pool);
   client.send(wire);

@@ -32,8 +32,33 @@ TEST_CASE("a dead backend's keys are left out, its writes fail, and so does a fl
   const std::string kept = pool.key(1);
   client.send("get " + kept + " " + lost + "\r\ndelete " + lost + "\r\nflush_all\r\n");
   pool[1].requests();
-  REQUIRE(pool[1].reply(value(kept, "1") + "END\r\nOK\r\n"));
-  CHECK(client.replies() == value(kept, "1") + "END\r\n" + repeat("SERVER_ERROR backend unavailable\r\n", 2));
+  REQUIRE(pool[1].reply(value(kept, "1") + "END\r\n"));
+  CHECK(client.replies() == value(kept, "1") + "END\r\nSERVER_ERROR backend unavailable\r\n");
+  CHECK(pool[1].requests() == "flush_all\r\n");
+  REQUIRE(pool[1].reply("OK\r\n"));
+  CHECK(client.replies() == "SERVER_ERROR backend unavailable\r\n");
+}
+
+TEST_CASE("nothing passes a flush") {
+  WiredPool pool(1);
+  WiredClient client(pool);
+  client.send("get a\r\nflush_all noreply\r\nget b\r\n");
+  for (const auto& [request, reply] :
+       {std::pair{"get a\r\n", "END\r\n"}, {"flush_all\r\n", "OK\r\n"}, {"get b\r\n", "END\r\n"}}) {
+    CHECK(pool[0].requests() == request);
+    REQUIRE(pool[0].reply(reply));
+    client.replies();
+  }
+  CHECK(client.pipeline.idle());
+}
+
+TEST_CASE("clients cannot touch mcring's own keys") {
+  WiredPool pool(1);
+  WiredClient client(pool);
+  client.send("get mcring:a\r\nmg bWNyaW5nOmE= b v\r\nset mcring: 0 0 1\r\nx\r\nmd bWNyaW5nOmE= b q\r\n");
+  CHECK(pool[0].requests().empty());
+  CHECK(client.replies() ==
+        "END\r\nEN\r\n" + repeat("CLIENT_ERROR keys that start with mcring: are reserved\r\n", 2));
 }
 
 TEST_CASE("after a lost connection a read is tried once more, and nothing else is") {

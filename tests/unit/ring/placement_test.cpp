@@ -4,7 +4,7 @@
 #include <map>
 
 #include "ring/points.h"
-#include "routing/topology.h"
+#include "routing/placement.h"
 #include "support/catch.h"
 
 namespace mcring::test {
@@ -33,12 +33,13 @@ TEST_CASE("points fall where they always have") {
 
 // The last letter of the owner of each of 100,000 keys, under default settings.
 std::string owners(const KeyHash& hash) {
-  const Topology topology(
+  const Placement placement(
       {.backends = {{"cache-a", {}, 1}, {"cache-b", {}, 2}, {"cache-c", {}, 0.5}, {"cache-d", {}, 1}},
        .key_hash = hash});
   std::string letters;
   for (int number = 0; number < 100'000; ++number) {
-    letters += topology.node(topology.owner(topology.position("key:" + std::to_string(number)))).name.back();
+    letters +=
+        placement.node(placement.owner(placement.position("key:" + std::to_string(number)))).name.back();
   }
   return letters;
 }

@@ -7,25 +7,25 @@
 #include <random>
 
 #include "ring/points.h"
-#include "routing/topology.h"
+#include "routing/placement.h"
 #include "support/catch.h"
 
 namespace mcring::test {
 namespace {
 
-PoolConfig pool_of(std::size_t count, std::size_t virtual_nodes, const std::string& prefix = "node-") {
-  PoolConfig pool{.virtual_nodes = virtual_nodes};
+RingConfig pool_of(std::size_t count, std::size_t virtual_nodes, const std::string& prefix = "node-") {
+  RingConfig pool{.virtual_nodes = virtual_nodes};
   for (std::size_t index = 0; index < count; ++index)
     pool.backends.push_back({prefix + std::to_string(index), {}});
   return pool;
 }
 
-const std::string& owner_name(const Topology& topology, Position position) {
-  return topology.node(topology.owner(position)).name;
+const std::string& owner_name(const Placement& placement, Position position) {
+  return placement.node(placement.owner(position)).name;
 }
 
 // The definition of the ring, with no packing.
-std::map<Position, std::string> plain_ring(const PoolConfig& pool) {
+std::map<Position, std::string> plain_ring(const RingConfig& pool) {
   std::map<Position, std::string> ring;
   for (const BackendConfig& backend : pool.backends) {
     for (const Position point : points_of(backend.name, point_count(backend.weight, pool.virtual_nodes))) {
@@ -40,16 +40,16 @@ TEST_CASE("a position belongs to the next point clockwise, and the lowest name w
   // The last has 300,000 points, of which about ten pairs coincide.
   const auto [nodes, points] =
       GENERATE(table<std::size_t, std::size_t>({{1, 1}, {2, 1}, {3, 50}, {257, 2}, {300, 1000}}));
-  PoolConfig pool = pool_of(nodes, points);
+  RingConfig pool = pool_of(nodes, points);
   std::ranges::reverse(pool.backends);
-  const Topology topology(pool);
+  const Placement placement(pool);
   const auto ring = plain_ring(pool);
   CHECK((nodes < 300 || ring.size() < nodes * points));
 
   std::size_t wrong = 0;
   const auto probe = [&](Position position) {
     const auto next = ring.lower_bound(position);
-    if (owner_name(topology, position) != (next == ring.end() ? ring.begin() : next)->second) ++wrong;
+    if (owner_name(placement, position) != (next == ring.end() ? ring.begin() : next)->second) ++wrong;
   };
   for (const auto& entry : ring) {
     for (const Position position : {entry.first - 1, entry.first, entry.first + 1}) probe(position);
@@ -61,9 +61,9 @@ TEST_CASE("a position belongs to the next point clockwise, and the lowest name w
 
 TEST_CASE("a change moves nothing between untouched backends, whatever the order of the list") {
   std::mt19937 random(GENERATE(range(1U, 21U)));
-  PoolConfig before = pool_of(2 + random() % 20, 64);
+  RingConfig before = pool_of(2 + random() % 20, 64);
   for (BackendConfig& backend : before.backends) backend.weight = static_cast<double>(1 + random() % 16) / 4;
-  PoolConfig after = before;
+  RingConfig after = before;
   switch (random() % 3) {
     case 0: after.backends.push_back({"node-new", {}, 1.5}); break;
     case 1: after.backends.erase(after.backends.begin()); break;
@@ -72,8 +72,8 @@ TEST_CASE("a change moves nothing between untouched backends, whatever the order
   const std::string changed = after.backends.size() > before.backends.size() ? "node-new" : "node-0";
   std::ranges::shuffle(after.backends, random);
 
-  const Topology old_ring(before);
-  const Topology new_ring(after);
+  const Placement old_ring(before);
+  const Placement new_ring(after);
   std::size_t moved = 0;
   std::size_t strayed = 0;
   for (int key = 0; key < 20'000; ++key) {
@@ -87,13 +87,13 @@ TEST_CASE("a change moves nothing between untouched backends, whatever the order
 }
 
 TEST_CASE("shares follow weights, add up to one, and match where keys go") {
-  const PoolConfig pool{.backends = {{"a", {}, 0.5}, {"b", {}, 0}, {"c", {}, 1}, {"d", {}, 100}}};
-  const Topology topology(pool);
-  const std::vector<double> shares = topology.ring().shares();
+  const RingConfig pool{.backends = {{"a", {}, 0.5}, {"b", {}, 0}, {"c", {}, 1}, {"d", {}, 100}}};
+  const Placement placement(pool);
+  const std::vector<double> shares = placement.ring().shares();
   CHECK(std::abs(std::accumulate(shares.begin(), shares.end(), 0.0) - 1) < 1e-12);
   std::vector<double> sampled(4);
   for (std::uint32_t step = 0; step < 1U << 20U; ++step)
-    sampled[topology.owner(step << 12U)] += 1.0 / (1U << 20U);
+    sampled[placement.owner(step << 12U)] += 1.0 / (1U << 20U);
   for (NodeId node = 0; node < 4; ++node) {
     const double intended = pool.backends[node].weight / 101.5;
     CHECK(std::abs(shares[node] - intended) <= intended / 10);
@@ -103,12 +103,12 @@ TEST_CASE("shares follow weights, add up to one, and match where keys go") {
 
 TEST_CASE("by default the busiest of 100 equal backends holds at most 1.09 times the mean") {
   const std::string prefix = GENERATE("node-", "10.0.0.", "memcached-", "");
-  const Topology topology(pool_of(100, PoolConfig{}.virtual_nodes, prefix));
-  CHECK(std::ranges::max(topology.ring().shares()) <= 0.0109);
+  const Placement placement(pool_of(100, RingConfig{}.virtual_nodes, prefix));
+  CHECK(std::ranges::max(placement.ring().shares()) <= 0.0109);
 }
 
 TEST_CASE("60,000 backends of 100 points take at most 27 MB") {
-  CHECK(Topology(pool_of(60'000, 100)).ring().memory_bytes() <= 27'000'000);
+  CHECK(Placement(pool_of(60'000, 100)).ring().memory_bytes() <= 27'000'000);
 }
 
 TEST_CASE("any weight above zero has a point") {

@@ -4,31 +4,59 @@
 #include <deque>
 #include <string>
 
+#include "proxy/backend_pipeline.h"
 #include "proxy/client_pipeline.h"
 #include "support/buffers.h"
 #include "support/catch.h"
 
 namespace mcring::test {
 
-class WiredBackend {
+class WiredBackend final : public Link {
  public:
   std::string requests() { return drain(pipeline.release()); }
 
-  bool reply(std::string_view bytes) {
+  bool reply(std::string_view bytes, TimePoint now = {}) {
     feed(input_, bytes);
-    return pipeline.receive(input_);
+    return pipeline.receive(input_, now);
   }
 
-  BackendPipeline pipeline;
+  Admission enqueue(Exchange& exchange, Payload payload, TimePoint deadline) override {
+    return down ? Admission::refused : pipeline.enqueue(exchange, payload, deadline);
+  }
+
+  [[nodiscard]] bool is_down() const override { return down; }
+
+  BackendPipeline pipeline{0};  // Without a salt.
   bool down = false;
 
  private:
   InputBuffer input_;
 };
 
-class WiredPool final : public Backends {
+// Backends are named by their number, which is also their port.
+inline std::shared_ptr<const Placement> placement_of(std::size_t first, std::size_t count) {
+  RingConfig ring{.virtual_nodes = 16};
+  for (std::size_t number = first; number < first + count; ++number) {
+    ring.backends.push_back({std::to_string(number), {.port = static_cast<std::uint16_t>(number)}});
+  }
+  return std::make_shared<const Placement>(ring);
+}
+
+class WiredPool final : private Backends {
  public:
-  explicit WiredPool(std::size_t count) : topology_(config(count)), backends_(count) {}
+  explicit WiredPool(std::size_t count) : backends_(count) { grant(Stage::stable, placement_of(0, count)); }
+  WiredPool(const WiredPool&) = delete;
+  WiredPool& operator=(const WiredPool&) = delete;
+  ~WiredPool() {
+    for (WiredBackend& backend : backends_) backend.pipeline.fail_all(Failure::backend_down);
+  }
+
+  void grant(Stage stage, std::shared_ptr<const Placement> from,
+             std::shared_ptr<const Placement> to = nullptr, TimePoint until = never) {
+    const PoolConfig defaults;
+    const Topology::Settings settings{defaults.timeout, defaults.max_value_size, stage};
+    router.accept({std::make_shared<const Topology>(settings, std::move(from), std::move(to)), until});
+  }
 
   WiredBackend& operator[](NodeId node) { return backends_[node]; }
 
@@ -36,49 +64,48 @@ class WiredPool final : public Backends {
   [[nodiscard]] std::string key(NodeId node, int nth = 0) const {
     for (int number = 0;; ++number) {
       std::string key = "k" + std::to_string(number);
-      if (topology_.owner(topology_.position(key)) == node && nth-- == 0) return key;
+      if (router.view()->topology->route(key).from == node && nth-- == 0) return key;
     }
   }
 
-  [[nodiscard]] const Topology& topology() const override { return topology_; }
+ private:
+  std::vector<Link*> connect(const Topology::Node& node, Duration /*timeout*/) override {
+    return {&backends_[node.address.port]};
+  }
+  void keep_only(const std::vector<const Topology*>& in_use) override { topologies_in_use = in_use.size(); }
+  void wake_router() override {}
+  void wake_clients() override {}
   [[nodiscard]] std::vector<Stat> own_stats(PoolReply::Topic /*topic*/) const override { return {}; }
 
-  Admission send(NodeId node, unsigned /*lane*/, Exchange& exchange, Payload payload,
-                 TimePoint deadline) override {
-    WiredBackend& backend = backends_[node];
-    return backend.down ? Admission::refused : backend.pipeline.enqueue(exchange, payload, deadline);
-  }
-
- private:
-  static PoolConfig config(std::size_t count) {
-    PoolConfig pool{.virtual_nodes = 16};
-    while (pool.backends.size() < count) pool.backends.push_back({std::to_string(pool.backends.size()), {}});
-    return pool;
-  }
-
-  Topology topology_;
   std::deque<WiredBackend> backends_;
+
+ public:
+  std::size_t topologies_in_use = 0;
+  Router router{*this, 1};
 };
 
 class WiredClient {
  public:
-  explicit WiredClient(WiredPool& pool) : pipeline(pool, 0, [] {}) {}
+  explicit WiredClient(WiredPool& pool) : pipeline(pool.router, 0, [] {}), router_(pool.router) {}
 
   void send(std::string_view bytes, TimePoint now = {}) {
     feed(input_, bytes);
     pipeline.dispatch(input_, now);
+    static_cast<void>(router_.run(now, {}));
   }
 
   // Reads what is ready, which lets held-back requests go on.
-  std::string replies() {
+  std::string replies(TimePoint now = {}) {
+    static_cast<void>(router_.run(now, {}));
     std::string bytes = drain(pipeline.collect());
-    send("");
+    send("", now);
     return bytes;
   }
 
   ClientPipeline pipeline;
 
  private:
+  Router& router_;
   InputBuffer input_;
 };
 

@@ -1,0 +1,27 @@
+#include "board/board.h"
+
+namespace mcring {
+
+Addresses addresses_of(const RingConfig& ring) {
+  Addresses addresses;
+  for (const BackendConfig& backend : ring.backends) addresses.insert(backend.address);
+  return addresses;
+}
+
+const Address& server_of(const Aliases& aliases, const Address& address) {
+  const auto alias = aliases.find(address);
+  return alias == aliases.end() ? address : alias->second;
+}
+
+Addresses Board::members() const {
+  if (!uses_new_ring(stage)) return addresses_of(from);
+  return uses_old_ring(stage) ? audience() : addresses_of(newest_ring());
+}
+
+Addresses Board::audience() const {
+  Addresses addresses = addresses_of(from);
+  if (to) addresses.merge(addresses_of(*to));
+  return addresses;
+}
+
+}  // namespace mcring

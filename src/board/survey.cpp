@@ -1,0 +1,108 @@
+#include "board/survey.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "board/keys.h"
+#include "board/timing.h"
+
+namespace mcring {
+namespace {
+
+constexpr std::size_t max_keeper_size = 512;
+
+std::optional<Copy> read_copy(const Answer& answer) {
+  if (!answer.is(ReplyKind::meta_done) && !answer.is(ReplyKind::meta_value)) return std::nullopt;
+  const MetaReply reply(answer.bytes, keys::board);
+  return Copy{reply.number<std::uint32_t>('f').value_or(0), reply.number<std::uint64_t>('c').value_or(0)};
+}
+
+}  // namespace
+
+// The count goes before the read of the board. So either the driver sees that this poll happened,
+// or this poll sees the driver's edit.
+std::vector<OwnRequest> Questions::requests(const Address& backend) const {
+  // A new counter starts at a number of its own. It keeps its length, so a full backend can raise it in
+  // place.
+  constexpr std::uint64_t least_count = 1'000'000'000'000'000'000;
+  const std::uint64_t first_count =
+      least_count + (random ^ digest(backend.to_string())[0]) % (8 * least_count);
+  std::vector<OwnRequest> requests;
+  requests.push_back(
+      meta_request(Command::meta_arithmetic, keys::polls, fmt::format(" N0 J{} v", first_count)));
+  requests.push_back(meta_request(Command::meta_get, keys::board, " f c"));
+  requests.push_back(meta_request(Command::meta_get, keys::driver, " v"));
+  if (thorough) requests.push_back(meta_request(Command::meta_get, keys::keep, " v"));
+  if (unlicensed) requests.push_back(meta_request(Command::meta_get, keys::flushed));
+  if (claim) requests.push_back(set_request(keys::driver, *claim, timing::lease.count()));
+  if (keep) requests.push_back(set_request(keys::keep, *keep, timing::lease.count()));
+  return requests;
+}
+
+Sighting::Sighting(Address address, const Questions& questions, const Response& response)
+    : backend(std::move(address)), contact(response.contact), error(response.error) {
+  if (!answered()) return;
+  auto answer = response.answers.begin();
+  const auto next_value = [&](std::string_view key) { return MetaReply((answer++)->bytes, key).value(); };
+  polls = parse_number<std::uint64_t>(next_value(keys::polls));
+  lacks_meta = answer->is(ReplyKind::unknown_command);
+  copy = read_copy(*answer++);
+  if (const std::string_view text = next_value(keys::driver); !text.empty()) claim = decode_claim(text);
+  if (questions.thorough) keeper = next_value(keys::keep).substr(0, max_keeper_size);
+  if (questions.unlicensed) flushed = (answer++)->is(ReplyKind::meta_done);
+  claim_stored = questions.claim && answer->is(ReplyKind::stored);
+}
+
+const Record* Sighting::record() const {
+  const RecordPtr* const record = copy ? std::get_if<RecordPtr>(&copy->content) : nullptr;
+  return record == nullptr ? nullptr : record->get();
+}
+
+bool Sighting::holds(const Record& board) const {
+  return record() != nullptr && record()->fingerprint == board.fingerprint;
+}
+
+std::uint64_t Survey::highest_version() const {
+  std::uint64_t highest = 0;
+  for (const Sighting& sighting : sightings) {
+    if (const Record* const record = sighting.record()) highest = std::max(highest, record->board.version);
+  }
+  return highest;
+}
+
+bool Survey::has_quorum(const Addresses& backends) const {
+  const auto in_reach = static_cast<std::size_t>(std::ranges::count_if(sightings, [&](const Sighting& one) {
+    return (one.answered() || one.contact == Contact::refused) && backends.contains(one.backend);
+  }));
+  const std::size_t needed = backends.size() <= 2 ? 1 : backends.size() / 2 + 1;
+  return in_reach >= needed && std::ranges::any_of(sightings, &Sighting::answered);
+}
+
+OwnRequest fetch_request() {
+  return meta_request(Command::meta_get, keys::board, " v f c");
+}
+
+std::optional<Copy> read_fetched(const Answer& answer) {
+  std::optional<Copy> copy = read_copy(answer);
+  if (!copy) return copy;
+  copy->content = decode_board(MetaReply(answer.bytes, keys::board).value());
+  const RecordPtr* const record = std::get_if<RecordPtr>(&copy->content);
+  if (record != nullptr && (*record)->fingerprint != copy->fingerprint) copy->content = Garbage{};
+  return copy;
+}
+
+std::vector<OwnRequest> write_requests(const Record& record, const Sighting& sighting) {
+  const std::string condition = sighting.copy ? fmt::format(" C{}", sighting.copy->token) : " ME";
+  const auto life = record.members.contains(sighting.backend) ? 0 : timing::signpost.count();
+  std::vector<OwnRequest> requests;
+  requests.push_back(meta_request(Command::meta_set, keys::board,
+                                  fmt::format("{} F{} T{}", condition, record.fingerprint, life),
+                                  Bytes::join({record.text, crlf})));
+  // A backend that has no room for the new board must at least stop showing the old one.
+  if (sighting.copy) requests.push_back(meta_request(Command::meta_delete, keys::board, condition));
+  return requests;
+}
+
+}  // namespace mcring

@@ -1,0 +1,69 @@
+// What one poll asks of each backend, and what it learns.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "board/messenger.h"
+#include "board/record.h"
+
+namespace mcring {
+
+struct Questions {
+  std::uint64_t random = 0;
+  std::optional<std::string> claim;  // To store.
+  std::optional<std::string> keep;   // To store.
+  bool thorough = false;             // Also ask who keeps the ring.
+  bool unlicensed = false;           // Also ask for notice of a flush.
+
+  [[nodiscard]] std::vector<OwnRequest> requests(const Address& backend) const;
+};
+
+// A backend's copy of the board.
+struct Copy {
+  std::uint32_t fingerprint = 0;
+  std::uint64_t token = 0;
+  Decoded content;
+};
+
+struct Sighting {
+  Sighting(Address address, const Questions& questions, const Response& response);
+
+  [[nodiscard]] bool answered() const { return contact == Contact::answered; }
+  [[nodiscard]] const Record* record() const;  // Null unless it holds a valid board.
+  [[nodiscard]] bool holds(const Record& board) const;
+
+  Address backend;
+  Contact contact;
+  std::string error;
+  bool lacks_meta = false;
+  std::optional<std::uint64_t> polls;
+  std::optional<Copy> copy;
+  std::optional<Claim> claim;  // The one that was there before this poll.
+  bool claim_stored = false;
+  std::string keeper;
+  bool flushed = false;
+};
+
+struct Survey {
+  TimePoint sent;
+  TimePoint ended;
+  std::vector<Sighting> sightings;  // In order of address.
+
+  [[nodiscard]] std::uint64_t highest_version() const;
+
+  // Whether more than half of these backends, or one of two, are within reach.
+  [[nodiscard]] bool has_quorum(const Addresses& backends) const;
+};
+
+// Asks for the text of a copy, and reads the answer.
+[[nodiscard]] OwnRequest fetch_request();
+[[nodiscard]] std::optional<Copy> read_fetched(const Answer& answer);
+
+// Puts `record` in place of the copy that was seen, unless that has changed. The first answer tells.
+[[nodiscard]] std::vector<OwnRequest> write_requests(const Record& record, const Sighting& sighting);
+
+}  // namespace mcring

@@ -1,0 +1,92 @@
+#include "control/board_thread.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <boost/asio/post.hpp>
+#include <utility>
+
+#include "control/dump_connection.h"
+
+namespace mcring {
+
+BoardThread::BoardThread(const Commons& commons, Coordinator::Setup setup, Wish wish, Listeners listeners)
+    : listeners_(std::move(listeners)),
+      loop_(commons.trust),
+      coordinating_(loop_.flushes, loop_.deadlines, [this] { return run_coordinator(); }),
+      pool_(loop_, *this, commons, 1),
+      coordinator_(*this, std::move(setup), std::move(wish)) {}
+
+BoardThread::~BoardThread() {
+  stop();
+  keep_links({});
+}
+
+void BoardThread::start(std::vector<Endpoint> own_endpoints) {
+  loop_.own_endpoints = std::move(own_endpoints);
+  thread_ = std::thread([this] {
+    pthread_setname_np(pthread_self(), "mcring-board");
+    wake();
+    loop_.run();
+  });
+}
+
+void BoardThread::configure(Wish wish) {
+  asio::post(loop_.io, [this, wish = std::move(wish)] { coordinator_.configure(wish); });
+}
+
+void BoardThread::on_oldest_topology(std::size_t worker, std::uint64_t serial) {
+  asio::post(loop_.io, [this, worker, serial] { coordinator_.on_oldest_topology(worker, serial); });
+}
+
+void BoardThread::stop() {
+  if (!thread_.joinable()) return;
+  asio::post(loop_.io, [this] {
+    stop_by_ = Clock::now() + timing::poll / 2;
+    coordinator_.stop();
+  });
+  thread_.join();
+}
+
+TimePoint BoardThread::run_coordinator() {
+  const TimePoint now = Clock::now();
+  const TimePoint next = coordinator_.run(now, std::chrono::system_clock::now());
+  if (coordinator_.has_stopped() || now >= stop_by_) loop_.io.stop();
+  return std::min(next, stop_by_);
+}
+
+Link& BoardThread::link(const Address& backend) {
+  boost::intrusive_ptr<BackendConnection>& link = links_[backend];
+  if (!link) {
+    // No client sees these tokens, and the workers' connections speak for the backend's health.
+    link = new BackendConnection(loop_, backend, 0, std::make_shared<Health>());
+    link->serve({}, timing::licence);
+  }
+  // Every request is waiting for the first backend to return.
+  if (!reported_.licensed) link->probe_now();
+  return *link;
+}
+
+Health::Report BoardThread::health(const Address& backend) {
+  const auto link = links_.find(backend);
+  return link == links_.end() ? Health::Report{} : link->second->health().report();
+}
+
+void BoardThread::keep_links(const Addresses& backends) {
+  std::erase_if(links_, [&](const auto& entry) {
+    if (backends.contains(entry.first)) return false;
+    entry.second->disconnect();
+    return true;
+  });
+}
+
+void BoardThread::start_dump(const Address& backend, std::shared_ptr<Dump> dump) {
+  DumpConnection::start(loop_, backend, std::move(dump), [this] { wake(); });
+}
+
+void BoardThread::report(const HandoffReport& report) {
+  log_changes(std::exchange(reported_, report), report);
+  listeners_.report(report);
+}
+
+}  // namespace mcring

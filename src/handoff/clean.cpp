@@ -1,0 +1,67 @@
+#include "handoff/clean.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace mcring {
+namespace {
+
+constexpr std::size_t batch_size = 200;
+
+bool is_gone(const Answer& answer) {
+  return answer.is(ReplyKind::meta_done) || answer.is(ReplyKind::meta_not_found);
+}
+
+}  // namespace
+
+Clean::Clean(Surroundings& surroundings, Messenger& messenger, const Task& task)
+    : Scan(surroundings, task, gaining_backends(task.record->board.from, task.record->board.newest_ring()),
+           &Route::to),
+      messenger_(messenger) {}
+
+TimePoint Clean::work(Dump& dump, TimePoint /*now*/, const HandoffConfig& /*config*/) {
+  for (;;) {
+    if (response_) {
+      if (response_->contact == Contact::pending) return never;
+      if (response_->contact != Contact::answered || !std::ranges::all_of(response_->answers, is_gone)) {
+        note_failure();
+        dump.drop_items();
+      }
+      response_.reset();
+    }
+    std::vector<OwnRequest> deletes;
+    while (dump.has_items() && deletes.size() < batch_size) {
+      deletes.push_back(meta_request(Command::meta_delete, dump.take_item().key));
+    }
+    if (deletes.empty()) return never;
+    response_ = messenger_.send(node().address, deletes);
+  }
+}
+
+void Clean::do_without(const Dump& dump, TimePoint now, const HandoffConfig& config) {
+  if (dump.outcome() != Dump::Outcome::denied)
+    return put_off_backend("cannot be cleaned: " + dump.reason(), now);
+  if (!response_) {
+    if (owns_keys_now() && !config.flush_if_no_dump) {
+      return put_off_backend(
+          "refuses dumps, so it cannot be cleaned; allow them, or set handoff.flush_if_no_dump to empty it",
+          now);
+    }
+    response_ = messenger_.send(node().address, {flush_request()});
+  }
+  if (response_->contact == Contact::pending) return;
+  const std::shared_ptr<const Response> flushed = std::exchange(response_, nullptr);
+  if (flushed->contact != Contact::answered)
+    return put_off_backend("cannot be cleaned: " + flushed->error, now);
+  if (flushed->answers.front().is(ReplyKind::ok)) return finish_backend();
+  put_off_backend("refuses both dumps and flush_all, so it cannot be cleaned; allow one of them", now);
+}
+
+bool Clean::owns_keys_now() const {
+  const Board& board = task().record->board;
+  return std::ranges::any_of(board.from.backends, [&](const BackendConfig& backend) {
+    return backend.weight > 0 && server_of(board.aliases, backend.address) == node().address;
+  });
+}
+
+}  // namespace mcring

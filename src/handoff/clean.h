@@ -1,0 +1,26 @@
+// Deletes what the gaining backends still hold, from any earlier history, of the keys that they gain.
+// Those values may have been replaced since, so a handoff cannot go on until this has finished.
+#pragma once
+
+#include <memory>
+
+#include "board/messenger.h"
+#include "handoff/scan.h"
+
+namespace mcring {
+
+class Clean final : public Scan {
+ public:
+  Clean(Surroundings& surroundings, Messenger& messenger, const Task& task);
+
+ private:
+  [[nodiscard]] TimePoint work(Dump& dump, TimePoint now, const HandoffConfig& config) override;
+  [[nodiscard]] bool is_working() const override { return response_ != nullptr; }
+  void do_without(const Dump& dump, TimePoint now, const HandoffConfig& config) override;
+  [[nodiscard]] bool owns_keys_now() const;
+
+  Messenger& messenger_;
+  std::shared_ptr<const Response> response_;
+};
+
+}  // namespace mcring

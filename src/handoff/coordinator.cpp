@@ -1,0 +1,176 @@
+#include "handoff/coordinator.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "handoff/clean.h"
+#include "handoff/sweep.h"
+
+namespace mcring {
+
+Coordinator::Coordinator(Surroundings& surroundings, Setup setup, Wish wish)
+    : surroundings_(surroundings),
+      setup_(std::move(setup)),
+      courier_(surroundings),
+      oldest_in_use_(setup_.workers) {
+  take(std::move(wish));
+  grant_ = {make_topology(nullptr), poller_ ? long_ago : never};
+}
+
+void Coordinator::configure(Wish wish) {
+  take(std::move(wish));
+  surroundings_.wake();
+}
+
+void Coordinator::take(Wish wish) {
+  wish_ = std::move(wish);
+  wish_is_new_ = true;
+  placements_.push_back(wish_.placement);
+  if (!wish_.pool.handoff.enabled) return retire();
+  if (!poller_) poller_.emplace(courier_, setup_.name, setup_.seed + wish_.generation, setup_.grace);
+  poller_->want(wish_.pool.ring);
+}
+
+void Coordinator::on_oldest_topology(std::size_t worker, std::uint64_t serial) {
+  oldest_in_use_[worker] = serial;
+  surroundings_.wake();
+}
+
+void Coordinator::stop() {
+  stopped_ = true;
+  surroundings_.wake();
+}
+
+void Coordinator::retire() {
+  scan_.reset();
+  poller_.reset();
+}
+
+bool Coordinator::has_stopped() {
+  return stopped_ && !poller_ && courier_.idle() && surroundings_.router().idle();
+}
+
+TimePoint Coordinator::run(TimePoint now, WallTime wall) {
+  courier_.collect(now);
+  if (stopped_) {
+    if (poller_) poller_->retire();
+    retire();
+    return never;
+  }
+  TimePoint next = never;
+  if (poller_) {
+    next = poller_->run(now, wall);
+    update_grant();
+    next = std::min(next, run_scan(now));
+  } else {
+    update_grant();
+  }
+  update_report(now);
+  return report_.licensed ? std::min(next, grant_.until) : next;
+}
+
+TimePoint Coordinator::run_scan(TimePoint now) {
+  const RecordPtr& record = poller_->record();
+  const Driver* const driver = poller_->driver();
+  if (scan_ && (driver == nullptr || scan_->task().record != record)) scan_.reset();
+  TimePoint next = never;
+  if (driver != nullptr && driver->is_in_charge(now)) {
+    if (!scan_) start_scan(now);
+    if (scan_ && record->board.stage == Stage::drain) {
+      surroundings_.router().accept({scan_->task().rings, granted_ == record ? grant_.until : long_ago});
+    }
+    if (scan_) next = scan_->run(now, wish_.pool.handoff);
+  }
+  const bool old_requests_done = granted_ == record && (scan_ || surroundings_.router().idle()) &&
+                                 std::ranges::min(oldest_in_use_) == serial_;
+  const Chores chores{record, scan_ && scan_->finished(), old_requests_done};
+  // The count stays on show until the next handoff.
+  scan_progress_ = scan_ ? scan_->progress() : Progress{.keys_swept = scan_progress_.keys_swept};
+  if (poller_->report(chores, scan_progress_)) surroundings_.wake();
+  return next;
+}
+
+void Coordinator::start_scan(TimePoint now) {
+  const Board& board = poller_->record()->board;
+  if (board.stage != Stage::clean && board.stage != Stage::drain) return;
+  const Scan::Task task{poller_->record(),
+                        std::make_shared<const Topology>(settings(board.stage), place(board.from),
+                                                         place(board.newest_ring()), board.aliases),
+                        setup_.dump_capacity};
+  if (board.stage == Stage::clean) {
+    scan_ = std::make_unique<Clean>(surroundings_, courier_, task);
+  } else {
+    scan_ = std::make_unique<Sweep>(surroundings_, task, now);
+  }
+}
+
+Licence Coordinator::licence() const {
+  return poller_ ? poller_->licence() : Licence{.plain_because = "the file has 'handoff: false'"};
+}
+
+void Coordinator::update_grant() {
+  const Licence current = licence();
+  Grant grant{grant_.topology, current.plain_because.empty() ? current.until : never};
+  // A plain view never expires, so what follows it must be another.
+  const bool ends_plain = grant_.until == never && grant.until != never;
+  if (std::exchange(wish_is_new_, false) || granted_ != current.record || ends_plain) {
+    granted_ = current.record;
+    grant.topology = make_topology(granted_ ? &granted_->board : nullptr);
+  }
+  if (grant == grant_) return;
+  grant_ = std::move(grant);
+  surroundings_.grant(grant_);
+}
+
+std::shared_ptr<const Topology> Coordinator::make_topology(const Board* board) {
+  Topology::Settings own = settings(board == nullptr ? Stage::stable : board->stage);
+  own.serial = ++serial_;
+  own.moved_keys = setup_.moved_keys;
+  const auto from = board == nullptr
+                        ? wish_.placement
+                        : place(uses_old_ring(board->stage) ? board->from : board->newest_ring());
+  const auto to = board != nullptr && board->to ? place(*board->to) : nullptr;
+  placements_ = {wish_.placement, from};
+  if (to) placements_.push_back(to);
+  const bool both = board != nullptr && uses_old_ring(board->stage) && uses_new_ring(board->stage);
+  if (!both) return std::make_shared<const Topology>(own, from);
+  return std::make_shared<const Topology>(own, from, to, board->aliases);
+}
+
+// Building a large ring takes long enough to cost a licence, so it is done only for one that no file has had.
+std::shared_ptr<const Placement> Coordinator::place(const RingConfig& ring) {
+  const auto known =
+      std::ranges::find_if(placements_, [&](const auto& placement) { return placement->config() == ring; });
+  return known != placements_.end() ? *known
+                                    : placements_.emplace_back(std::make_shared<const Placement>(ring));
+}
+
+Topology::Settings Coordinator::settings(Stage stage) const {
+  return {.timeout = wish_.pool.timeout, .max_value_size = wish_.pool.max_value_size, .stage = stage};
+}
+
+void Coordinator::update_report(TimePoint now) {
+  HandoffReport report{.generation = wish_.generation,
+                       .record = poller_ ? poller_->record() : nullptr,
+                       .plain_because = licence().plain_because,
+                       .licensed = now < grant_.until,
+                       .driving = poller_ && poller_->driver() != nullptr};
+  const bool same_inputs = report.generation == report_.generation && report.record == report_.record;
+  report.on_own_ring = same_inputs ? report_.on_own_ring
+                                   : report.record && report.record->board.newest_ring() == wish_.pool.ring;
+  if (const std::optional<Claim> claim = poller_ ? poller_->claim() : std::nullopt) {
+    report.driver = claim->name;
+    report.progress = claim->progress;
+    if (report.on_own_ring || report.progress.held_by == setup_.name) report.progress.held_by.clear();
+  }
+  if (!same_inputs) {
+    Addresses contacts = poller_ ? addresses_of(wish_.pool.ring) : Addresses{};
+    if (report.record) contacts.insert(report.record->audience.begin(), report.record->audience.end());
+    surroundings_.keep_links(contacts);
+  }
+  if (report == report_) return;
+  report_ = std::move(report);
+  surroundings_.report(report_);
+}
+
+}  // namespace mcring

@@ -1,0 +1,85 @@
+// One proxy's part in its pool: it turns the file and the board into grants for the workers, and cleans
+// and sweeps while it drives. It has no socket or clock, and stays on one thread.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "board/poller.h"
+#include "handoff/courier.h"
+#include "handoff/scan.h"
+
+namespace mcring {
+
+// A configuration file that was accepted.
+struct Wish {
+  std::uint64_t generation = 1;
+  PoolConfig pool;
+  std::shared_ptr<const Placement> placement;  // Of its ring.
+};
+
+class Coordinator {
+ public:
+  struct Setup {
+    std::string name;  // Of this proxy.
+    std::uint64_t seed = 0;
+    std::size_t workers = 1;
+    std::shared_ptr<std::atomic<std::uint64_t>> moved_keys;  // Counts the moves that requests make.
+    Duration grace = timing::grace;
+    std::size_t dump_capacity = Dump::default_capacity;
+  };
+
+  Coordinator(Surroundings& surroundings, Setup setup, Wish wish);
+
+  // What workers start with. It has no licence, unless handoffs are off.
+  [[nodiscard]] const Grant& first_grant() const { return grant_; }
+
+  // The board behind the latest grant, if any.
+  [[nodiscard]] const RecordPtr& granted() const { return granted_; }
+
+  // Each of these asks to be woken.
+  void configure(Wish wish);
+  void on_oldest_topology(std::size_t worker, std::uint64_t serial);
+  void stop();
+
+  // Call when woken, and by the time that it returns.
+  [[nodiscard]] TimePoint run(TimePoint now, WallTime wall);
+
+  // After stop(): whether it has left nothing behind that others would have to wait out.
+  [[nodiscard]] bool has_stopped();
+
+ private:
+  void take(Wish wish);
+  void retire();
+  [[nodiscard]] TimePoint run_scan(TimePoint now);
+  void start_scan(TimePoint now);
+  void update_grant();
+  void update_report(TimePoint now);
+  [[nodiscard]] std::shared_ptr<const Topology> make_topology(const Board* board);
+  [[nodiscard]] std::shared_ptr<const Placement> place(const RingConfig& ring);
+  [[nodiscard]] Topology::Settings settings(Stage stage) const;
+  [[nodiscard]] Licence licence() const;
+
+  Surroundings& surroundings_;
+  Setup setup_;
+  Wish wish_;
+  Courier courier_;
+  std::optional<Poller> poller_;  // Unless handoffs are off.
+  std::unique_ptr<Scan> scan_;
+  Progress scan_progress_;
+
+  std::vector<std::shared_ptr<const Placement>> placements_;  // Those that may be needed again.
+  Grant grant_;
+  RecordPtr granted_;
+  bool wish_is_new_ = true;
+  std::uint64_t serial_ = 0;
+  std::vector<std::uint64_t> oldest_in_use_;  // By worker.
+  HandoffReport report_;
+  bool stopped_ = false;
+};
+
+}  // namespace mcring

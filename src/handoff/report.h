@@ -1,0 +1,35 @@
+// What a proxy knows of its pool's handoffs, for the log and the admin port.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "board/record.h"
+
+namespace mcring {
+
+struct HandoffReport {
+  std::uint64_t generation = 0;  // Of the file that it speaks of.
+  RecordPtr record;              // The newest board that it has seen, if any.
+  std::string plain_because;
+  bool on_own_ring = false;  // The board's newest ring is the file's.
+  bool licensed = false;
+  bool driving = false;
+  std::string driver;
+  Progress progress;
+
+  [[nodiscard]] std::string_view state() const;
+  [[nodiscard]] bool settled() const { return on_own_ring && !record->board.to; }
+  [[nodiscard]] bool active() const { return plain_because.empty() && !settled(); }
+
+  // The names of the backends that the handoff under way takes out of use.
+  [[nodiscard]] std::vector<std::string> leaving() const;
+
+  bool operator==(const HandoffReport&) const = default;
+};
+
+void log_changes(const HandoffReport& before, const HandoffReport& after);
+
+}  // namespace mcring

@@ -1,0 +1,87 @@
+#include "handoff/sweep.h"
+
+#include <algorithm>
+
+#include "proxy/moved_key.h"
+
+namespace mcring {
+namespace {
+
+constexpr std::size_t max_moves = 256;
+constexpr std::size_t max_moving_bytes = 4 * mib;
+constexpr Duration longest_burst = std::chrono::milliseconds(20);  // Timers are coarser than the rate.
+constexpr Duration patience = std::chrono::seconds(10);
+
+}  // namespace
+
+Sweep::Sweep(Surroundings& surroundings, const Task& task, TimePoint now)
+    : Scan(surroundings, task, gaining_backends(task.record->board.newest_ring(), task.record->board.from),
+           &Route::from),
+      progressed_at_(now) {}
+
+Sweep::~Sweep() {
+  for (Exchange* const move : moves_) move->requester = nullptr;
+  surroundings().router().accept({});
+}
+
+TimePoint Sweep::run(TimePoint now, const HandoffConfig& config) {
+  if (finished()) return never;
+  const TimePoint next = Scan::run(now, config);
+  const Progress made = progress();
+  if (made.keys_swept != last_progress_.keys_swept || made.backends_left != last_progress_.backends_left) {
+    last_progress_ = made;
+    progressed_at_ = now;
+  }
+  has_lingered_ = now >= progressed_at_ + config.linger;
+  return finished() ? never : std::min(next, progressed_at_ + config.linger);
+}
+
+TimePoint Sweep::work(Dump& dump, TimePoint now, const HandoffConfig& config) {
+  Router& router = surroundings().router();
+  View* const view = router.view();
+  if (view == nullptr || !view->is_licensed(now)) return never;
+  const Duration interval = Duration(std::chrono::seconds(1)) / config.sweep_rate;
+  next_move_ = std::max(next_move_, now - longest_burst);
+  while (dump.has_items() && moves_.size() < max_moves && moving_bytes_ < max_moving_bytes) {
+    if (now < next_move_) return next_move_ + longest_burst / 4;
+    next_move_ += interval;
+    const Dump::Item item = dump.take_item();
+    Exchange& move = Exchange::create({.traits = {.command = MovedKey::move_command}, .key = item.key}, this);
+    move.size = item.size;
+    moving_bytes_ += item.size;
+    moves_.insert(&move);
+    router.send_moved(*view, view->topology->route(item.key), {&move, {}, never});
+  }
+  return never;
+}
+
+void Sweep::do_without(const Dump& dump, TimePoint now, const HandoffConfig& /*config*/) {
+  if (dump.outcome() == Dump::Outcome::denied) {
+    must_linger_ = true;
+    return give_up_backend("refuses dumps, so only its keys in use move, until handoff.linger has passed");
+  }
+  TimePoint& since = backend().unreachable_since;
+  since = std::min(since, now);
+  if (dump.outcome() == Dump::Outcome::gone || now >= since + patience) {
+    return give_up_backend("cannot be swept, and its keys will miss: " + dump.reason());
+  }
+  put_off_backend("cannot be swept yet: " + dump.reason(), now);
+}
+
+void Sweep::on_reply(Exchange& exchange, ReplyKind /*kind*/, Bytes&& /*reply*/, TimePoint /*now*/) {
+  end_move(exchange);
+}
+
+void Sweep::on_failure(Exchange& exchange, Failure /*failure*/) {
+  note_failure();
+  end_move(exchange);
+}
+
+void Sweep::end_move(Exchange& exchange) {
+  moving_bytes_ -= exchange.size;
+  moves_.erase(&exchange);
+  exchange.destroy();
+  surroundings().wake();
+}
+
+}  // namespace mcring

@@ -1,0 +1,68 @@
+// Requests that take several steps. A plan queues those of all clients of a thread for one key, and lives
+// until it has answered them. Its router owns and runs it.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <random>
+#include <string>
+
+#include "proxy/errand.h"
+#include "proxy/view.h"
+
+namespace mcring {
+
+class Plan {
+ public:
+  struct Job {
+    Exchange* exchange;  // Its requester waits for it as if a backend had it.
+    Bytes data;
+    TimePoint deadline;
+  };
+
+  // What a plan may use while it runs.
+  struct Turn {
+    TimePoint now;
+    WallTime wall;
+    std::minstd_rand& random;
+  };
+
+  // `wake` asks for a later call of run().
+  Plan(View& view, std::string_view key, std::function<void(Plan&)> wake);
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  virtual ~Plan();
+
+  void add(Job job) { jobs_.push_back(std::move(job)); }
+
+  // Goes as far as it can. Returns when to run it again, or `never` if it waits for answers or has finished.
+  [[nodiscard]] TimePoint run(const Turn& turn);
+
+  [[nodiscard]] bool finished() const { return jobs_.empty(); }
+  [[nodiscard]] View& view() const { return view_; }
+  [[nodiscard]] std::string_view key() const { return key_; }
+
+ protected:
+  // Takes one step, with the answers to the one before. A job stays in the queue until it is answered.
+  virtual void advance(std::vector<Answer> answers, const Turn& turn) = 0;
+
+  // Returns the index of the answer.
+  std::size_t send(NodeId node, unsigned lane, const Request& request, const Bytes& data, TimePoint now);
+  void rest_until(TimePoint time) { resting_until_ = time; }
+
+  // Ends a job that has left the queue.
+  static void conclude(const Job& job, Answer answer, TimePoint now);
+  void conclude_front(Answer answer, TimePoint now);
+
+  [[nodiscard]] std::deque<Job>& jobs() { return jobs_; }
+  [[nodiscard]] std::size_t requests_sent() const { return errand_.size(); }
+
+ private:
+  View& view_;
+  std::string key_;
+  std::deque<Job> jobs_;
+  Errand errand_;
+  TimePoint resting_until_ = never;
+};
+
+}  // namespace mcring

@@ -1,0 +1,49 @@
+#include "proxy/pool_flush.h"
+
+#include <algorithm>
+
+namespace mcring {
+namespace {
+
+// For moves that read a key before the first pass to store it.
+constexpr Duration pause_between_passes = std::chrono::milliseconds(100);
+constexpr std::int64_t notice_seconds = 2;
+
+}  // namespace
+
+void PoolFlush::advance(std::vector<Answer> answers, const Turn& turn) {
+  const Topology& topology = *view().topology;
+  if (state_ == State::idle) {
+    // One pass could miss a key that moves from a backend not yet flushed to one that is.
+    state_ = topology.moves_keys() ? State::first_pass : State::last_pass;
+    return send_pass(turn.now);
+  }
+  if (state_ == State::resting) {
+    state_ = State::last_pass;
+    return send_pass(turn.now);
+  }
+  answers.resize(topology.nodes().size());
+  const auto fault =
+      std::ranges::find_if(answers, [](const Answer& answer) { return !answer.is(ReplyKind::ok); });
+  if (fault == answers.end() && state_ == State::first_pass) {
+    state_ = State::resting;
+    return rest_until(turn.now + pause_between_passes);
+  }
+  state_ = State::idle;
+  conclude_front(fault == answers.end() ? answers.front() : *fault, turn.now);
+}
+
+void PoolFlush::send_pass(TimePoint now) {
+  Exchange& exchange = *jobs().front().exchange;
+  const auto nodes = static_cast<NodeId>(view().topology->nodes().size());
+  for (NodeId node = 0; node < nodes; ++node) send(node, 0, {exchange.traits, {}, exchange.line()}, {}, now);
+  if (view().until == never) return;
+  // The board goes too, and a proxy that starts before it is back must not take this for a new pool.
+  // Backends' clocks differ, so a key that moves around the time of a delayed flush could escape it.
+  const std::int32_t delay = exchange.traits.expiry;
+  const OwnRequest notice =
+      delay > 0 ? set_request(keys::flush_due, {}, delay) : set_request(keys::flushed, {}, notice_seconds);
+  for (NodeId node = 0; node < nodes; ++node) send(node, 0, notice.view(), notice.data, now);
+}
+
+}  // namespace mcring

@@ -1,0 +1,24 @@
+// Runs `flush_all` on every backend, one request at a time.
+#pragma once
+
+#include <cstdint>
+
+#include "board/keys.h"
+#include "proxy/plan.h"
+
+namespace mcring {
+
+class PoolFlush final : public Plan {
+ public:
+  PoolFlush(View& view, std::function<void(Plan&)> wake) : Plan(view, keys::flushed, std::move(wake)) {}
+
+ private:
+  enum class State : std::uint8_t { idle, first_pass, resting, last_pass };
+
+  void advance(std::vector<Answer> answers, const Turn& turn) override;
+  void send_pass(TimePoint now);
+
+  State state_ = State::idle;
+};
+
+}  // namespace mcring

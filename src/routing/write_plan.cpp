@@ -1,0 +1,163 @@
+#include "routing/write_plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "board/keys.h"
+
+namespace mcring {
+namespace {
+
+using Action = WritePlan::Action;
+
+// memcached takes a longer life for a date.
+constexpr std::int64_t longest_relative_life = 30 * 24 * 60 * 60;
+
+std::int64_t expiry_for(std::int64_t seconds_left, WallTime wall) {
+  if (seconds_left == -1) return 0;
+  if (seconds_left <= longest_relative_life) return seconds_left;
+  const std::int64_t now = std::chrono::duration_cast<std::chrono::seconds>(wall.time_since_epoch()).count();
+  return std::min<std::int64_t>(now + seconds_left, std::numeric_limits<std::int32_t>::max());
+}
+
+// In seconds, or -1 for no end. memcached starts a delayed flush a second early.
+std::int64_t life_of(const MetaReply& item, const Answer& flush_due) {
+  const std::int64_t own = std::max<std::int64_t>(item.number<std::int64_t>('t').value_or(0), -1);
+  if (!flush_due.is(ReplyKind::meta_done)) return own;
+  const auto until_flush = MetaReply(flush_due.bytes, keys::flush_due).number<std::int64_t>('t');
+  const std::int64_t most = std::max<std::int64_t>(until_flush.value_or(0) - 1, 0);
+  return own == -1 ? most : std::min(own, most);
+}
+
+bool is_miss(const Answer& answer) {
+  return answer.is(ReplyKind::meta_miss);
+}
+
+}  // namespace
+
+WritePlan::Step WritePlan::start() {
+  if (stage_ < Stage::drain || !has_commands_) return lock();
+  // The key comes first. A mover that has read it holds the lock until its copy is in place.
+  Step peek = ask(State::peeking, Side::from, meta_request(Command::meta_get, key_, " u"));
+  peek.requests.push_back(meta_request(Command::meta_get, keys::lock(key_)));
+  return peek;
+}
+
+WritePlan::Step WritePlan::next(std::span<const Answer> answers, const Moment& moment) {
+  const Answer& answer = answers.back();
+  switch (state_) {
+    case State::peeking:
+      if (!std::ranges::all_of(answers, &Answer::came) || !moment.may_go_on) return {Action::fail};
+      return std::ranges::all_of(answers, is_miss) ? run(Side::to) : lock();
+    case State::locking: return after_lock(answer, moment);
+    case State::running:
+      if (!lock_token_) return {moment.in_time ? Action::succeed : Action::fail};
+      // The lock stays, to keep others away from whatever may still arrive.
+      return std::ranges::any_of(answers, &Answer::in_doubt) ? Step{Action::fail} : unlock();
+    case State::unlocking:
+      if (answer.is(ReplyKind::meta_done) && moment.in_time)
+        return {gave_up_ ? Action::fail : Action::succeed};
+      // Others have had the key meanwhile, so what this plan stored may be out of date.
+      return stored_ ? erase(State::repairing_from, Side::from) : Step{Action::fail};
+    case State::repairing_from: return erase(State::repairing_to, Side::to);
+    case State::repairing_to: return {Action::fail};
+    default: return go_on(answers, moment);
+  }
+}
+
+WritePlan::Step WritePlan::ask(State state, Side side, OwnRequest request) {
+  state_ = state;
+  Step step{Action::ask, side};
+  step.requests.push_back(std::move(request));
+  return step;
+}
+
+WritePlan::Step WritePlan::erase(State state, Side side) {
+  return ask(state, side, meta_request(Command::meta_delete, key_));
+}
+
+WritePlan::Step WritePlan::lock() {
+  const std::string flags = fmt::format(" ME T{} c", lease_.count());
+  return ask(State::locking, Side::from,
+             meta_request(Command::meta_set, keys::lock(key_), flags, Bytes::constant(crlf)));
+}
+
+WritePlan::Step WritePlan::after_lock(const Answer& answer, const Moment& moment) {
+  if (answer.is(ReplyKind::meta_not_stored)) return {has_commands_ ? Action::retry : Action::fail};
+  if (!answer.is(ReplyKind::meta_done)) return {Action::fail};
+  lock_token_ = MetaReply(answer.bytes, {}).number<std::uint64_t>('c').value_or(0);
+  if (!moment.may_go_on) return give_up();
+  if (stage_ == Stage::join)
+    return ask(State::looking, Side::to, meta_request(Command::meta_get, key_, " u"));
+  return settle();
+}
+
+// The steps between the lock and the commands.
+WritePlan::Step WritePlan::go_on(std::span<const Answer> answers, const Moment& moment) {
+  const Answer& answer = answers.back();
+  if (answer.in_doubt()) return {Action::fail};
+  // A copy that finds no room is dropped. After any other error, nothing is known of the key.
+  const bool understood = answer.came() && (!is_error(answer.kind) || state_ == State::copying);
+  if (!understood || !moment.may_go_on) return give_up();
+  switch (state_) {
+    case State::looking: return after_look(answer);
+    case State::discarding: return settle();
+    case State::fetching: return is_miss(answer) ? run(Side::to) : copy(answer, answers.front(), moment.wall);
+    case State::copying:
+      if (answer.is(ReplyKind::meta_done)) {
+        copied_ = {original_token_, MetaReply(answer.bytes, key_).number<std::uint64_t>('c').value_or(0)};
+      }
+      return erase(State::deleting, Side::from);
+    default: return run(Side::to);
+  }
+}
+
+WritePlan::Step WritePlan::after_look(const Answer& answer) {
+  if (is_miss(answer)) return run(Side::from);
+  // Looking has won the right to refill a stale item, and no client would ever be told to.
+  return MetaReply(answer.bytes, key_).has('W') ? erase(State::discarding, Side::to) : settle();
+}
+
+WritePlan::Step WritePlan::settle() {
+  if (stage_ == Stage::leave) return erase(State::deleting, Side::from);
+  Step fetch = ask(State::fetching, Side::from, meta_request(Command::meta_get, keys::flush_due, " t"));
+  fetch.requests.push_back(meta_request(Command::meta_get, key_, " v f t c u"));
+  return fetch;
+}
+
+WritePlan::Step WritePlan::copy(const Answer& fetched, const Answer& flush_due, WallTime wall) {
+  const MetaReply item(fetched.bytes, key_);
+  const auto flags = item.number<std::uint32_t>('f');
+  const std::int64_t seconds_left = life_of(item, flush_due);
+  // A copy would pass for a good value, where the original is stale or stands in for one that is to come.
+  const bool sound = !item.has('W') && !item.has('X') && !(item.has('Z') && item.value().empty());
+  if (!sound || !flags || seconds_left == 0) return erase(State::deleting, Side::from);
+
+  original_token_ = item.number<std::uint64_t>('c').value_or(0);
+  stored_ = true;
+  const std::string options = fmt::format(" ME F{} T{} c{}", *flags, expiry_for(seconds_left, wall),
+                                          item.echoes_base64() ? " b" : "");
+  return ask(State::copying, Side::to, meta_request(Command::meta_set, key_, options, item.data()));
+}
+
+WritePlan::Step WritePlan::run(Side side) {
+  if (!has_commands_) return unlock();
+  state_ = State::running;
+  stored_ = true;
+  return {Action::run, side};
+}
+
+WritePlan::Step WritePlan::unlock() {
+  const std::string flags = fmt::format(" C{}", lock_token_.value_or(0));
+  return ask(State::unlocking, Side::from, meta_request(Command::meta_delete, keys::lock(key_), flags));
+}
+
+WritePlan::Step WritePlan::give_up() {
+  gave_up_ = true;
+  return unlock();
+}
+
+}  // namespace mcring

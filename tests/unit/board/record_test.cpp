@@ -1,0 +1,105 @@
+// What is stored on backends. A later release must still read these bytes, so the goldens never change.
+#include "board/record.h"
+
+#include <random>
+
+#include "board/keys.h"
+#include "routing/topology.h"
+#include "support/buffers.h"
+#include "support/catch.h"
+
+namespace mcring::test {
+namespace {
+
+constexpr std::string_view golden =
+    R"({"aliases":{"cache-a:11211":"10.0.0.1:11211"},"format":1,)"
+    R"("from":{"backends":[["a","10.0.0.1:11211",1.0],["b \"é\"","unix:/run/b.sock",0.1]],)"
+    R"("hash":"murmur3","hash_tag":"","virtual_nodes":2048},"stage":"switch",)"
+    R"("to":{"backends":[["a","cache-a:11211",2.0],["c","[::1]:7",0.0]],)"
+    R"("hash":"xxh3","hash_tag":"{}","virtual_nodes":100},"version":12})";
+
+Address address(std::string_view text) {
+  return *parse_address(text, 11211);
+}
+
+Board golden_board() {
+  return {.version = 12,
+          .stage = Stage::switch_over,
+          .from = {{{"b \"é\"", address("unix:/run/b.sock"), 0.1}, {"a", address("10.0.0.1"), 1}}},
+          .to = RingConfig{{{"a", address("cache-a"), 2}, {"c", address("[::1]:7"), 0}},
+                           {HashKind::xxh3, HashTag{'{', '}'}},
+                           100},
+          .aliases = {{address("cache-a"), address("10.0.0.1")}}};
+}
+
+std::string with(std::string_view part, std::string_view replacement) {
+  std::string text(golden);
+  return text.replace(text.find(part), part.size(), replacement);
+}
+
+TEST_CASE("the board is stored as it always was") {
+  const Board board = golden_board();
+  CHECK(encode_board(board)->text == golden);
+  CHECK(encode_board(board)->fingerprint == 0xf29440fb);
+  const Board read = std::get<RecordPtr>(decode_board(golden))->board;
+  CHECK((read.version == 12 && read.stage == Stage::switch_over));
+  CHECK((read.from == board.from && read.to == board.to && read.aliases == board.aliases));
+  CHECK(stage_names ==
+        std::array<std::string_view, 7>{"stable", "clean", "join", "switch", "drain", "leave", "release"});
+}
+
+TEST_CASE("claims, reserved keys and salts are as they always were") {
+  constexpr std::string_view claim =
+      R"({"backends_left":3,"held_by":"q","id":2,"keys_swept":4,"name":"p","problem":"none","since":1})";
+  CHECK(encode_claim({1, 2, "p", {"q", "none", 3, 4}}) == claim);
+  CHECK(encode_claim(decode_claim(claim).value()) == claim);
+  CHECK(std::array{keys::board, keys::polls, keys::driver, keys::keep, keys::flushed, keys::flush_due} ==
+        std::array<std::string_view, 6>{"mcring:default:board", "mcring:default:polls",
+                                        "mcring:default:driver", "mcring:default:keep",
+                                        "mcring:default:flushed", "mcring:default:flush_due"});
+  CHECK(keys::lock("fruit") == "mcring:default:l:20b2deb96afe68ff5558b7ecff7cb14b");
+  const Topology topology({}, std::make_shared<const Placement>(RingConfig{{{"a", address("10.0.0.1")}}}));
+  CHECK(topology.nodes()[0].salt == 3488293568026257);
+}
+
+TEST_CASE("an edit keeps the fields of a later release") {
+  Board board =
+      std::get<RecordPtr>(decode_board(with("\"format\"", R"("added":[1,{"a":2}],"format")")))->board;
+  ++board.version;
+  CHECK(contains(encode_board(board)->text, R"("added":[1,{"a":2}])"));
+}
+
+TEST_CASE("a later format is told from garbage") {
+  CHECK(std::holds_alternative<LaterFormat>(decode_board(R"({"format":2})")));
+  const std::string text =
+      GENERATE(std::string(), std::string("[]"), repeat("[", 500'000), with(":12}", ":0}"),
+               with(":12}", ":-1}"), with(":12}", ":1e30}"), with("switch", "sideways"), with("2048", "0"),
+               with("2048", "16777216"), with("1.0", "-1"), with("1.0", "\"1\""), with("1.0", "1e300"),
+               with("\"c\"", "\"a\""), with("[::1]:7", "a b"), with("xxh3", "md4"), with("{}", "{"),
+               with("\"to\"", "\"ot\""), with("\"10.0.0.1:11211\"}", "\"10.9.9.9:1\"}"),
+               with("\"format\"", "\"deep\":" + repeat("[", 50) + repeat("]", 50) + ",\"format\""),
+               with("\"format\"", "\"long\":\"" + repeat("x", 1 << 20) + "\",\"format\""));
+  CAPTURE(text.substr(0, 400));
+  CHECK(std::holds_alternative<Garbage>(decode_board(text)));
+  CHECK_FALSE(decode_claim(text));
+}
+
+TEST_CASE("a damaged board that still reads can be routed by and written again") {
+  std::mt19937 random(1);
+  int readable = 0;
+  for (int round = 0; round < 3000; ++round) {
+    std::string text(golden);
+    text[random() % text.size()] = text[random() % text.size()];
+    const Decoded decoded = decode_board(text);
+    if (!std::holds_alternative<RecordPtr>(decoded)) continue;
+    const Board& board = std::get<RecordPtr>(decoded)->board;
+    CAPTURE(text);
+    REQUIRE(std::get<RecordPtr>(decode_board(encode_board(board)->text))->board.from == board.from);
+    REQUIRE(Placement(board.newest_ring()).ring().point_count() > 0);
+    ++readable;
+  }
+  CHECK(readable > 100);
+}
+
+}  // namespace
+}  // namespace mcring::test
