@@ -8,6 +8,10 @@ target_link_libraries(mcring_unit PRIVATE mcring_core Catch2::Catch2WithMain)
 target_compile_options(mcring_unit PRIVATE -O0)
 set_target_properties(mcring_unit PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
 
+file(GLOB simulation_sources CONFIGURE_DEPENDS simulation/*.cpp)
+add_executable(mcring_simulation ${simulation_sources})
+target_link_libraries(mcring_simulation PRIVATE mcring_core CLI11::CLI11)
+
 add_executable(bench_load bench/load.cpp)
 
 add_executable(bench_ring bench/ring.cpp)
