@@ -14,7 +14,7 @@ std::string_view name_of(Health::State state) {
   return state == Health::State::up ? "up" : "down";
 }
 
-Json text_or_null(const std::string& text) {
+Json text_or_null(std::string_view text) {
   return text.empty() ? Json() : Json(text);
 }
 
@@ -26,7 +26,7 @@ Json describe_handoff(const Status& status) {
           {"board", handoff.record ? Json(handoff.record->board.version) : Json()},
           {"driver", text_or_null(handoff.driver)},
           {"held_by", text_or_null(progress.held_by)},
-          {"problem", text_or_null(handoff.plain_because.empty() ? progress.problem : handoff.plain_because)},
+          {"problem", text_or_null(handoff.problem())},
           {"leaving", handoff.leaving()},
           {"backends_left", progress.backends_left},
           {"keys_moved", {{"by_sweep", progress.keys_swept}, {"by_requests", status.moved_keys->load()}}}};

@@ -11,6 +11,8 @@ namespace {
 
 // Counters start at random, so two that are this close are one counter.
 constexpr std::uint64_t same_counter = 1'000'000;
+constexpr Duration retry_after_refusal = std::chrono::seconds(30);
+constexpr unsigned calms_worth_a_word = 4;
 
 Aliases find_aliases(const Survey& survey, const Addresses& preferred) {
   std::vector<std::pair<std::uint64_t, Address>> counts;
@@ -43,12 +45,20 @@ std::string find_obstacle(const Survey& survey, const Addresses& present, const 
       return fmt::format("backend {} has no meta commands; use memcached 1.6 or later, or 'handoff: false'",
                          address);
     }
-    if (!sighting.answered() && joining.contains(sighting.backend)) {
-      return fmt::format("the new backend {} does not answer: {}", address,
-                         sighting.error.empty() ? "no reply in time" : sighting.error);
+    if (sighting.in_other_pool || (!sighting.answered() && joining.contains(sighting.backend))) {
+      return "the new backend " + sighting.trouble();
     }
   }
   return {};
+}
+
+Board handing_over(Board board, const RingConfig& wanted, const Survey& survey) {
+  // A joining backend may still hold the board of a pool that it was in before.
+  board.version = std::max(board.version, survey.highest_version() + 1);
+  board.stage = Stage::clean;
+  board.to = wanted;
+  board.aliases = find_aliases(survey, addresses_of(board.from));
+  return board;
 }
 
 Board settled_on(Board board, RingConfig ring) {
@@ -62,9 +72,12 @@ Board settled_on(Board board, RingConfig ring) {
 }  // namespace
 
 void Driver::observe(const Survey& survey, const Record& record, const RingConfig& wanted) {
-  const bool quorum = survey.has_quorum(addresses_of(wanted));
+  const bool quorum = survey.missing_quorum(addresses_of(wanted)).empty();
   if (quorum) quorum_at_ = survey.sent;
   must_resign_ = survey.sent > quorum_at_ + timing::lease;
+  const bool new_board = std::exchange(calm_board_, record.fingerprint) != record.fingerprint;
+  if (new_board) calm_since_ = never;
+  if (new_board || has_lasted(calm_since_, survey)) calms_ended_ = 0;
 
   bool calm = quorum;
   bool alone = quorum;
@@ -72,22 +85,39 @@ void Driver::observe(const Survey& survey, const Record& record, const RingConfi
   std::map<Address, Trail> trails;
   for (const Sighting& sighting : survey.sightings) {
     if (sighting.claim && sighting.claim->is_senior_to(claim_)) must_resign_ = true;
-    // The same name stays, so that the log does not take turns between several.
+    // The same name stays, so that the status does not take turns between several.
     if (keeper.empty() || (!sighting.keeper.empty() && sighting.keeper == claim_.progress.held_by))
       keeper = sighting.keeper;
     if (record.audience.contains(sighting.backend)) {
-      calm = calm && !was_disturbed(sighting, record);
+      if (was_disturbed(sighting, record)) {
+        calm = false;
+        disturber_ = sighting.backend;
+      }
       alone = alone && !had_company(sighting, record);
     }
     trails[sighting.backend] = {sighting.polls, sighting.contact == Contact::refused, sighting.claim_stored};
   }
   trails_ = std::move(trails);
 
-  if (!calm || std::exchange(calm_board_, record.fingerprint) != record.fingerprint) calm_since_ = never;
+  if (!calm && std::exchange(calm_since_, never) != never) ++calms_ended_;
   if (calm) calm_since_ = std::min(calm_since_, survey.ended);
   if (!alone) alone_since_ = survey.ended;
   if (!keeper.empty()) unkept_since_ = survey.ended;
-  claim_.progress = {.held_by = std::move(keeper)};
+  claim_.progress = {std::move(keeper), find_problem(survey, record, wanted)};
+}
+
+std::string Driver::find_problem(const Survey& survey, const Record& record, const RingConfig& wanted) const {
+  const Board& board = record.board;
+  if (!board.to && board.from == wanted) return {};
+  std::string problem = board.to ? "" : find_obstacle(survey, record.members, wanted);
+  if (problem.empty() && survey.sent < refused_until_) problem = refusal_;
+  if (problem.empty()) problem = survey.missing_quorum(addresses_of(wanted));
+  if (problem.empty() && calms_ended_ >= calms_worth_a_word && disturber_) {
+    problem = fmt::format(
+        "backend {} keeps losing mcring's keys; a change needs 3 s without a flush or their eviction",
+        disturber_->to_string());
+  }
+  return problem;
 }
 
 // Whoever writes a board claims first, and whatever loses a board takes the claim too. So while this
@@ -114,7 +144,7 @@ bool Driver::has_lasted(TimePoint since, const Survey& survey) const {
 }
 
 std::optional<Board> Driver::edit(const Survey& survey, const Record& record, const RingConfig& wanted,
-                                  const Chores& chores) {
+                                  const Chores& chores) const {
   const Stage stage = record.board.stage;
   const bool current = chores.board.get() == &record;
   const bool alone = has_lasted(alone_since_, survey) && calm_since_ != never;
@@ -125,7 +155,11 @@ std::optional<Board> Driver::edit(const Survey& survey, const Record& record, co
 
   Board board = record.board;
   ++board.version;
-  if (stage == Stage::stable) return start_handoff(survey, std::move(board), wanted);
+  if (stage == Stage::stable) {
+    if (!find_obstacle(survey, record.members, wanted).empty() || survey.sent < refused_until_)
+      return std::nullopt;
+    return handing_over(std::move(board), wanted, survey);
+  }
   if (stage == Stage::clean && board.to != wanted) return settled_on(std::move(board), record.board.from);
   if (stage == Stage::release) return settled_on(std::move(board), record.board.newest_ring());
   if ((stage == Stage::clean || stage == Stage::drain) && !(current && chores.scanned)) return std::nullopt;
@@ -133,15 +167,11 @@ std::optional<Board> Driver::edit(const Survey& survey, const Record& record, co
   return board;
 }
 
-std::optional<Board> Driver::start_handoff(const Survey& survey, Board board, const RingConfig& wanted) {
-  const Addresses present = addresses_of(board.from);
-  claim_.progress = {.problem = find_obstacle(survey, present, wanted)};
-  if (!claim_.progress.problem.empty()) return std::nullopt;
-  // A joining backend may still hold the board of a pool that it was in before.
-  board.version = std::max(board.version, survey.highest_version() + 1);
-  board.stage = Stage::clean;
-  board.to = wanted;
-  board.aliases = find_aliases(survey, present);
+Board Driver::back_out(const Record& record, std::string refusal, TimePoint now) {
+  refusal_ = std::move(refusal) + "; make room there, or change the pool cold with 'handoff: false'";
+  refused_until_ = now + retry_after_refusal;
+  Board board = settled_on(record.board, record.board.from);
+  ++board.version;
   return board;
 }
 

@@ -35,7 +35,10 @@ class Driver {
 
   // The next board, if the survey that it last observed allows one.
   [[nodiscard]] std::optional<Board> edit(const Survey& survey, const Record& record,
-                                          const RingConfig& wanted, const Chores& chores);
+                                          const RingConfig& wanted, const Chores& chores) const;
+
+  // No member has room for the board of a handoff. Returns the board to go back to.
+  [[nodiscard]] Board back_out(const Record& record, std::string refusal, TimePoint now);
 
   // When a wait ends, so that a survey sent then may allow an edit.
   [[nodiscard]] TimePoint next_chance(TimePoint after) const;
@@ -60,8 +63,8 @@ class Driver {
   [[nodiscard]] bool was_disturbed(const Sighting& sighting, const Record& record) const;
   [[nodiscard]] bool had_company(const Sighting& sighting, const Record& record) const;
   [[nodiscard]] bool has_lasted(TimePoint since, const Survey& survey) const;
-  [[nodiscard]] std::optional<Board> start_handoff(const Survey& survey, Board board,
-                                                   const RingConfig& wanted);
+  [[nodiscard]] std::string find_problem(const Survey& survey, const Record& record,
+                                         const RingConfig& wanted) const;
 
   Claim claim_;
   Duration grace_;
@@ -71,6 +74,10 @@ class Driver {
   TimePoint unkept_since_;        // No proxy has asked to keep the newest ring.
   TimePoint alone_since_;         // No other proxy has polled.
   std::uint32_t calm_board_ = 0;
+  std::optional<Address> disturber_;  // The backend that last ended a calm.
+  unsigned calms_ended_ = 0;          // Under this board, each before a grace had passed.
+  std::string refusal_;
+  TimePoint refused_until_ = long_ago;
   std::map<Address, Trail> trails_;
   bool must_resign_ = false;
 };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/address.h"
+#include "base/clock.h"
 #include "protocol/own_request.h"
 
 namespace mcring {
@@ -22,6 +23,7 @@ struct Response {
   Contact contact = Contact::pending;
   std::vector<Answer> answers;  // One for each request, if it has answered.
   std::string error;
+  TimePoint expected_by;  // By how long this backend has lately taken.
 };
 
 class Messenger {

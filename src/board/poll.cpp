@@ -11,7 +11,6 @@ Poll::Poll(Messenger& messenger, const Addresses& backends, Questions questions,
       backends_(backends.begin(), backends.end()),
       questions_(std::move(questions)),
       known_(std::move(known)),
-      inquiry_(now, questions_.thorough),
       survey_{.sent = now} {
   for (std::size_t index = 0; index < backends_.size(); ++index) {
     inquiry_.add(index, messenger_.send(backends_[index], questions_.requests(backends_[index])));
@@ -23,7 +22,7 @@ bool Poll::run(TimePoint now) {
     for (const auto& [index, response] : inquiry_.parts()) {
       survey_.sightings.emplace_back(backends_[index], questions_, *response);
     }
-    fetch_unknown(now);
+    fetch_unknown();
   }
   if (now < inquiry_.ends()) return false;
   fill_in_copies();
@@ -31,9 +30,9 @@ bool Poll::run(TimePoint now) {
   return true;
 }
 
-void Poll::fetch_unknown(TimePoint now) {
+void Poll::fetch_unknown() {
   fetching_ = true;
-  inquiry_ = Inquiry(now, true);
+  inquiry_ = {};
   std::set<std::uint32_t> asked;
   for (std::size_t index = 0; index < backends_.size(); ++index) {
     const std::optional<Copy>& copy = survey_.sightings[index].copy;

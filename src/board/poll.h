@@ -24,7 +24,7 @@ class Poll {
   [[nodiscard]] Survey& survey() { return survey_; }
 
  private:
-  void fetch_unknown(TimePoint now);
+  void fetch_unknown();
   void fill_in_copies();
 
   Messenger& messenger_;

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "board/keys.h"
+#include "board/witness.h"
 
 namespace mcring {
 namespace {
@@ -74,14 +76,24 @@ void Poller::begin_round(TimePoint now, WallTime wall) {
     const auto since = std::chrono::duration_cast<std::chrono::milliseconds>(wall.time_since_epoch());
     driver_.emplace(Claim{static_cast<std::uint64_t>(since.count()), random_() >> 11U, name_}, grace_, now);
   }
-  Questions questions{
-      .random = random_(), .thorough = mode_ != Mode::glance, .unlicensed = now >= licence_.until};
-  if (driver_) questions.claim = encode_claim(*claim());
-  if (record_ && record_->board.newest_ring() == wanted_) questions.keep = name_;
-  poll_.emplace(messenger_, mode_ == Mode::glance ? next_members() : contacts(), std::move(questions),
+  poll_.emplace(messenger_, mode_ == Mode::glance ? next_members() : contacts(), questions(now),
                 known_copies(), now);
   next_round_ = never;
   renewed_ = false;
+}
+
+Questions Poller::questions(TimePoint now) {
+  Questions questions{
+      .random = random_(), .thorough = mode_ != Mode::glance, .unlicensed = now >= licence_.until};
+  if (!record_) return questions;
+  if (driver_) questions.claim = encode_claim(claim());
+  if (record_->board.newest_ring() == wanted_) questions.keep = name_;
+  // Any other backend must first show that no other pool is using it.
+  questions.writable = record_->audience;
+  for (const Sighting& sighting : survey_.sightings) {
+    if (sighting.answered()) questions.writable.insert(sighting.backend);
+  }
+  return questions;
 }
 
 Addresses Poller::next_members() {
@@ -122,7 +134,9 @@ void Poller::conclude(TimePoint now) {
         fmt::format("the board on {} is from a later release; upgrade mcring", later->backend.to_string()));
   }
   const RecordPtr surveyed = record_;
+  if (now < licence_.until) shun_other_pools();
   adopt(now);
+  if (record_ != surveyed) adopt(now);  // The new board has witnesses of its own.
   if (record_ && std::ranges::any_of(
                      sightings, [&](const Sighting& one) { return is_member(one) && one.holds(*record_); })) {
     renew();
@@ -134,7 +148,7 @@ void Poller::conclude(TimePoint now) {
   } else if (mode_ != Mode::glance && awaits_board(now)) {
     mode_ = Mode::search;
   } else if (!record_) {
-    found(now);
+    found();
   } else if (mode_ == Mode::drive) {
     drive(now);
   } else {
@@ -142,22 +156,30 @@ void Poller::conclude(TimePoint now) {
   }
 }
 
-// A backend that has come from another pool may hold any board, so the nearest witnesses decide.
-void Poller::adopt(TimePoint now) {
-  enum class Witness : std::uint8_t { signpost, own_member, our_audience };
-  const auto kind_of = [&](const Sighting& sighting) {
-    if (record_ && record_->audience.contains(sighting.backend)) return Witness::our_audience;
-    return sighting.record()->members.contains(sighting.backend) ? Witness::own_member : Witness::signpost;
-  };
-  Witness needed = now < licence_.until ? Witness::our_audience : Witness::signpost;
-  if (!licence_.plain_because.empty()) needed = Witness::own_member;
-  const Sighting* best = nullptr;
+// A live pool that has just the ring of the file is joined, as it would be after a restart.
+void Poller::shun_other_pools() {
+  std::set<std::uint64_t> own_drivers;
+  if (driver_) own_drivers.insert(driver_->claim().id);
   for (const Sighting& sighting : survey_.sightings) {
-    if (sighting.record() == nullptr || kind_of(sighting) < needed) continue;
-    if (best == nullptr || kind_of(sighting) > needed || sighting.record()->outranks(*best->record()))
-      best = &sighting;
-    needed = kind_of(sighting);
+    if (sighting.claim && record_->audience.contains(sighting.backend))
+      own_drivers.insert(sighting.claim->id);
   }
+  for (Sighting& sighting : survey_.sightings) {
+    if (sighting.record() == nullptr || standing_of(sighting, record_.get()) != Witness::active_member)
+      continue;
+    if (sighting.claim && own_drivers.contains(sighting.claim->id)) continue;
+    if (sighting.record()->board.newest_ring() == wanted_) {
+      return take(std::get<RecordPtr>(sighting.copy->content));
+    }
+    sighting = Sighting(sighting.backend, {}, {Contact::failed});
+    sighting.in_other_pool = true;
+  }
+}
+
+void Poller::adopt(TimePoint now) {
+  Witness least = now < licence_.until ? Witness::own : Witness::signpost;
+  if (!licence_.plain_because.empty()) least = Witness::member;
+  const Sighting* const best = best_witness(survey_, record_.get(), least);
   if (best == nullptr || (record_ && best->holds(*record_))) return;
   // If every copy was lost while this proxy slept, the others have gone on from an older board.
   const bool overtaken = out_of_touch_ && best->claim;
@@ -196,24 +218,28 @@ void Poller::choose_mode(TimePoint now) {
   const std::vector<Sighting>& sightings = survey_.sightings;
   const auto claimed =
       std::ranges::find_if(sightings, [](const Sighting& one) { return one.claim.has_value(); });
-  seen_claim_ = claimed == sightings.end() ? std::nullopt : claimed->claim;
-  if (renewed_ && seen_claim_) {
+  const bool has_driver = claimed != sightings.end();
+  if (has_driver) seen_claim_ = *claimed->claim;
+  if (renewed_ && has_driver) {
     mode_ = Mode::glance;
   } else if (mode_ == Mode::glance) {
     mode_ = Mode::search;
     next_round_ = now;
   } else {
+    const std::string no_quorum = survey_.missing_quorum(addresses_of(wanted_));
+    const bool change_waits = record_->board.to || record_->board.from != wanted_;
+    if (!has_driver) seen_claim_ = {.progress = {.problem = change_waits ? no_quorum : ""}};
     const bool needs_repair = !renewed_ && std::ranges::any_of(sightings, [&](const Sighting& one) {
       return is_member(one) && one.answered();
     });
-    if (!needs_repair && (seen_claim_ || !survey_.has_quorum(addresses_of(wanted_)))) return;
+    if (!needs_repair && (has_driver || !no_quorum.empty())) return;
     mode_ = Mode::drive;
     next_round_ = now;
   }
 }
 
 // One backend decides between founders that start together.
-void Poller::found(TimePoint now) {
+void Poller::found() {
   const std::vector<Sighting>& sightings = survey_.sightings;
   if (const auto old = std::ranges::find_if(sightings, &Sighting::lacks_meta); old != sightings.end()) {
     return route_plainly(no_meta_reason(*old));
@@ -223,7 +249,7 @@ void Poller::found(TimePoint now) {
   });
   if (first == sightings.end()) return refused_founding_.clear();
   write(encode_board({.version = survey_.highest_version() + 1, .from = wanted_}),
-        {static_cast<std::size_t>(first - sightings.begin())}, now);
+        {static_cast<std::size_t>(first - sightings.begin())});
 }
 
 void Poller::drive(TimePoint now) {
@@ -247,12 +273,12 @@ void Poller::drive(TimePoint now) {
       behind.push_back(index);
     }
   }
-  write(record_, behind, now);
+  write(record_, behind);
 }
 
-void Poller::write(RecordPtr record, const std::vector<std::size_t>& sightings, TimePoint now) {
+void Poller::write(RecordPtr record, const std::vector<std::size_t>& sightings) {
   written_ = std::move(record);
-  writes_.emplace(now, true);
+  writes_.emplace();
   for (const std::size_t index : sightings) {
     const Sighting& sighting = survey_.sightings[index];
     writes_->add(index, messenger_.send(sighting.backend, write_requests(*written_, sighting)));
@@ -281,6 +307,9 @@ void Poller::finish_writes(TimePoint now) {
                              });
   if (founding && (renewed_ || (others_to_try && !refusal.empty()))) {
     next_round_ = now;
+  } else if (!refusal.empty() && driver_ && record_->board.stage == Stage::clean && !renewed_) {
+    take(encode_board(driver_->back_out(*record_, std::move(refusal), now)));
+    next_round_ = now;
   } else if (!refusal.empty() && !renewed_ && now >= licence_.until) {
     route_plainly(std::move(refusal));
   }
@@ -296,12 +325,12 @@ void Poller::renew() {
 void Poller::route_plainly(std::string reason) {
   take(nullptr);
   driver_.reset();
-  seen_claim_.reset();
+  seen_claim_ = {};
   refused_founding_.clear();
   licence_ = {.plain_because = std::move(reason)};
 }
 
-std::optional<Claim> Poller::claim() const {
+Claim Poller::claim() const {
   if (!driver_) return seen_claim_;
   Claim claim = driver_->claim();
   if (claim.progress.problem.empty()) claim.progress.problem = scan_.problem;
@@ -310,7 +339,7 @@ std::optional<Claim> Poller::claim() const {
   return claim;
 }
 
-void Poller::retire() {
+void Poller::resign() {
   if (!driver_) return;
   driver_.reset();
   for (const Address& backend : contacts()) {

@@ -38,29 +38,31 @@ class Poller {
   [[nodiscard]] bool report(const Chores& chores, const Progress& scan);
 
   // Lets another proxy drive at once. No run may follow.
-  void retire();
+  void resign();
 
   [[nodiscard]] const Licence& licence() const { return licence_; }
   [[nodiscard]] const RecordPtr& record() const { return record_; }  // It can be ahead of the licence.
   [[nodiscard]] const Driver* driver() const { return driver_ ? &*driver_ : nullptr; }
-  [[nodiscard]] std::optional<Claim> claim() const;  // Of whoever drives.
-  [[nodiscard]] Addresses contacts() const;
+  [[nodiscard]] Claim claim() const;  // Of whoever drives. Without a name if nobody does.
 
  private:
   enum class Mode : std::uint8_t { glance, search, drive };
 
   void begin_round(TimePoint now, WallTime wall);
+  [[nodiscard]] Questions questions(TimePoint now);
+  [[nodiscard]] Addresses contacts() const;
   [[nodiscard]] Addresses next_members();
   [[nodiscard]] KnownCopies known_copies() const;
   void conclude(TimePoint now);
+  void shun_other_pools();
   void adopt(TimePoint now);
   void take(RecordPtr record);
   [[nodiscard]] bool is_member(const Sighting& sighting) const;
   [[nodiscard]] bool awaits_board(TimePoint now);
   void choose_mode(TimePoint now);
-  void found(TimePoint now);
+  void found();
   void drive(TimePoint now);
-  void write(RecordPtr record, const std::vector<std::size_t>& sightings, TimePoint now);
+  void write(RecordPtr record, const std::vector<std::size_t>& sightings);
   void finish_writes(TimePoint now);
   void renew();
   void route_plainly(std::string reason);
@@ -78,7 +80,7 @@ class Poller {
   RecordPtr record_;
   Licence licence_;
   std::optional<Driver> driver_;
-  std::optional<Claim> seen_claim_;
+  Claim seen_claim_;
   std::vector<Address> rotation_;  // The members that it has yet to glance at.
   Addresses refused_founding_;
   TimePoint boardless_since_ = never;

@@ -36,6 +36,7 @@ std::vector<OwnRequest> Questions::requests(const Address& backend) const {
   requests.push_back(meta_request(Command::meta_get, keys::driver, " v"));
   if (thorough) requests.push_back(meta_request(Command::meta_get, keys::keep, " v"));
   if (unlicensed) requests.push_back(meta_request(Command::meta_get, keys::flushed));
+  if (!writable.contains(backend)) return requests;
   if (claim) requests.push_back(set_request(keys::driver, *claim, timing::lease.count()));
   if (keep) requests.push_back(set_request(keys::keep, *keep, timing::lease.count()));
   return requests;
@@ -52,7 +53,7 @@ Sighting::Sighting(Address address, const Questions& questions, const Response& 
   if (const std::string_view text = next_value(keys::driver); !text.empty()) claim = decode_claim(text);
   if (questions.thorough) keeper = next_value(keys::keep).substr(0, max_keeper_size);
   if (questions.unlicensed) flushed = (answer++)->is(ReplyKind::meta_done);
-  claim_stored = questions.claim && answer->is(ReplyKind::stored);
+  claim_stored = questions.claim && questions.writable.contains(backend) && answer->is(ReplyKind::stored);
 }
 
 const Record* Sighting::record() const {
@@ -64,6 +65,12 @@ bool Sighting::holds(const Record& board) const {
   return record() != nullptr && record()->fingerprint == board.fingerprint;
 }
 
+std::string Sighting::trouble() const {
+  if (in_other_pool) return backend.to_string() + " is in use by another pool";
+  return fmt::format("{} does not answer ({})", backend.to_string(),
+                     error.empty() ? "no reply in time" : error);
+}
+
 std::uint64_t Survey::highest_version() const {
   std::uint64_t highest = 0;
   for (const Sighting& sighting : sightings) {
@@ -72,12 +79,20 @@ std::uint64_t Survey::highest_version() const {
   return highest;
 }
 
-bool Survey::has_quorum(const Addresses& backends) const {
-  const auto in_reach = static_cast<std::size_t>(std::ranges::count_if(sightings, [&](const Sighting& one) {
-    return (one.answered() || one.contact == Contact::refused) && backends.contains(one.backend);
-  }));
-  const std::size_t needed = backends.size() <= 2 ? 1 : backends.size() / 2 + 1;
-  return in_reach >= needed && std::ranges::any_of(sightings, &Sighting::answered);
+std::string Survey::missing_quorum(const Addresses& backends) const {
+  const bool any_answered = std::ranges::any_of(sightings, &Sighting::answered);
+  std::size_t in_reach = 0;
+  const Sighting* missing = nullptr;
+  for (const Sighting& sighting : sightings) {
+    if (!backends.contains(sighting.backend)) continue;
+    if (sighting.answered() || (any_answered && sighting.contact == Contact::refused)) {
+      ++in_reach;
+    } else if (missing == nullptr) {
+      missing = &sighting;
+    }
+  }
+  if (missing == nullptr || in_reach >= (backends.size() <= 2 ? 1 : backends.size() / 2 + 1)) return {};
+  return "too few backends of the file can be used for a change: " + missing->trouble();
 }
 
 OwnRequest fetch_request() {

@@ -16,6 +16,7 @@ struct Questions {
   std::uint64_t random = 0;
   std::optional<std::string> claim;  // To store.
   std::optional<std::string> keep;   // To store.
+  Addresses writable;                // Where those two go.
   bool thorough = false;             // Also ask who keeps the ring.
   bool unlicensed = false;           // Also ask for notice of a flush.
 
@@ -35,11 +36,13 @@ struct Sighting {
   [[nodiscard]] bool answered() const { return contact == Contact::answered; }
   [[nodiscard]] const Record* record() const;  // Null unless it holds a valid board.
   [[nodiscard]] bool holds(const Record& board) const;
+  [[nodiscard]] std::string trouble() const;  // For one that has not answered.
 
   Address backend;
   Contact contact;
   std::string error;
   bool lacks_meta = false;
+  bool in_other_pool = false;
   std::optional<std::uint64_t> polls;
   std::optional<Copy> copy;
   std::optional<Claim> claim;  // The one that was there before this poll.
@@ -55,8 +58,9 @@ struct Survey {
 
   [[nodiscard]] std::uint64_t highest_version() const;
 
-  // Whether more than half of these backends, or one of two, are within reach.
-  [[nodiscard]] bool has_quorum(const Addresses& backends) const;
+  // Empty if more than half of these backends, or one of two, are within reach. Else it names one that is
+  // not.
+  [[nodiscard]] std::string missing_quorum(const Addresses& backends) const;
 };
 
 // Asks for the text of a copy, and reads the answer.

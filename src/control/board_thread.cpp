@@ -19,7 +19,7 @@ BoardThread::BoardThread(const Commons& commons, Coordinator::Setup setup, Wish 
 
 BoardThread::~BoardThread() {
   stop();
-  keep_links({});
+  for (const auto& [address, link] : links_) link->disconnect();
 }
 
 void BoardThread::start(std::vector<Endpoint> own_endpoints) {
@@ -60,10 +60,10 @@ Link& BoardThread::link(const Address& backend) {
   if (!link) {
     // No client sees these tokens, and the workers' connections speak for the backend's health.
     link = new BackendConnection(loop_, backend, 0, std::make_shared<Health>());
-    link->serve({}, timing::licence);
   }
+  link->serve({}, timing::licence);
   // Every request is waiting for the first backend to return.
-  if (!reported_.licensed) link->probe_now();
+  if (!licensed_) link->probe_now();
   return *link;
 }
 
@@ -75,8 +75,8 @@ Health::Report BoardThread::health(const Address& backend) {
 void BoardThread::keep_links(const Addresses& backends) {
   std::erase_if(links_, [&](const auto& entry) {
     if (backends.contains(entry.first)) return false;
-    entry.second->disconnect();
-    return true;
+    entry.second->retire();
+    return entry.second->finished();
   });
 }
 
@@ -85,7 +85,8 @@ void BoardThread::start_dump(const Address& backend, std::shared_ptr<Dump> dump)
 }
 
 void BoardThread::report(const HandoffReport& report) {
-  log_changes(std::exchange(reported_, report), report);
+  licensed_ = report.licensed;
+  log_.add(report);
   listeners_.report(report);
 }
 

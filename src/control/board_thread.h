@@ -60,7 +60,8 @@ class BoardThread final : private Surroundings, private PoolHost {
   Pool pool_;
   std::map<Address, boost::intrusive_ptr<BackendConnection>> links_;
   Coordinator coordinator_;
-  HandoffReport reported_;
+  HandoffLog log_;
+  bool licensed_ = false;
   TimePoint stop_by_ = never;
   std::thread thread_;
 };

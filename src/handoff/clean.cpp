@@ -38,9 +38,9 @@ TimePoint Clean::work(Dump& dump, TimePoint /*now*/, const HandoffConfig& /*conf
   }
 }
 
-void Clean::do_without(const Dump& dump, TimePoint now, const HandoffConfig& config) {
-  if (dump.outcome() != Dump::Outcome::denied)
-    return put_off_backend("cannot be cleaned: " + dump.reason(), now);
+void Clean::do_without(Dump::Outcome outcome, const std::string& reason, TimePoint now,
+                       const HandoffConfig& config) {
+  if (outcome != Dump::Outcome::denied) return put_off_backend("cannot be cleaned: " + reason, now);
   if (!response_) {
     if (owns_keys_now() && !config.flush_if_no_dump) {
       return put_off_backend(

@@ -16,7 +16,8 @@ class Clean final : public Scan {
  private:
   [[nodiscard]] TimePoint work(Dump& dump, TimePoint now, const HandoffConfig& config) override;
   [[nodiscard]] bool is_working() const override { return response_ != nullptr; }
-  void do_without(const Dump& dump, TimePoint now, const HandoffConfig& config) override;
+  void do_without(Dump::Outcome outcome, const std::string& reason, TimePoint now,
+                  const HandoffConfig& config) override;
   [[nodiscard]] bool owns_keys_now() const;
 
   Messenger& messenger_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "board/keys.h"
 #include "handoff/clean.h"
 #include "handoff/sweep.h"
 
@@ -26,7 +27,7 @@ void Coordinator::take(Wish wish) {
   wish_ = std::move(wish);
   wish_is_new_ = true;
   placements_.push_back(wish_.placement);
-  if (!wish_.pool.handoff.enabled) return retire();
+  if (!wish_.pool.handoff.enabled) return;
   if (!poller_) poller_.emplace(courier_, setup_.name, setup_.seed + wish_.generation, setup_.grace);
   poller_->want(wish_.pool.ring);
 }
@@ -41,9 +42,17 @@ void Coordinator::stop() {
   surroundings_.wake();
 }
 
-void Coordinator::retire() {
+void Coordinator::step_down() {
   scan_.reset();
+  if (poller_) poller_->resign();
   poller_.reset();
+}
+
+// Keys will no longer be where it says, and it must not be believed if handoffs are turned on again.
+void Coordinator::erase_board() {
+  for (const BackendConfig& backend : wish_.pool.ring.backends) {
+    static_cast<void>(courier_.send(backend.address, {meta_request(Command::meta_delete, keys::board)}));
+  }
 }
 
 bool Coordinator::has_stopped() {
@@ -52,19 +61,13 @@ bool Coordinator::has_stopped() {
 
 TimePoint Coordinator::run(TimePoint now, WallTime wall) {
   courier_.collect(now);
-  if (stopped_) {
-    if (poller_) poller_->retire();
-    retire();
-    return never;
-  }
-  TimePoint next = never;
-  if (poller_) {
-    next = poller_->run(now, wall);
-    update_grant();
-    next = std::min(next, run_scan(now));
-  } else {
-    update_grant();
-  }
+  started_ = std::min(started_, now);
+  if (stopped_ || !wish_.pool.handoff.enabled) step_down();
+  if (stopped_) return never;
+  if (!poller_ && wish_is_new_) erase_board();
+  TimePoint next = poller_ ? poller_->run(now, wall) : never;
+  update_grant();
+  if (poller_) next = std::min(next, run_scan(now));
   update_report(now);
   return report_.licensed ? std::min(next, grant_.until) : next;
 }
@@ -79,7 +82,7 @@ TimePoint Coordinator::run_scan(TimePoint now) {
     if (scan_ && record->board.stage == Stage::drain) {
       surroundings_.router().accept({scan_->task().rings, granted_ == record ? grant_.until : long_ago});
     }
-    if (scan_) next = scan_->run(now, wish_.pool.handoff);
+    if (scan_) next = scan_->run(now, wish_.pool);
   }
   const bool old_requests_done = granted_ == record && (scan_ || surroundings_.router().idle()) &&
                                  std::ranges::min(oldest_in_use_) == serial_;
@@ -154,15 +157,15 @@ void Coordinator::update_report(TimePoint now) {
                        .record = poller_ ? poller_->record() : nullptr,
                        .plain_because = licence().plain_because,
                        .licensed = now < grant_.until,
+                       .lapsed = now >= std::max(grant_.until, started_ + timing::licence),
                        .driving = poller_ && poller_->driver() != nullptr};
   const bool same_inputs = report.generation == report_.generation && report.record == report_.record;
   report.on_own_ring = same_inputs ? report_.on_own_ring
                                    : report.record && report.record->board.newest_ring() == wish_.pool.ring;
-  if (const std::optional<Claim> claim = poller_ ? poller_->claim() : std::nullopt) {
-    report.driver = claim->name;
-    report.progress = claim->progress;
-    if (report.on_own_ring || report.progress.held_by == setup_.name) report.progress.held_by.clear();
-  }
+  const Claim claim = poller_ ? poller_->claim() : Claim{};
+  report.driver = claim.name;
+  report.progress = claim.progress;
+  if (report.on_own_ring || report.progress.held_by == setup_.name) report.progress.held_by.clear();
   if (!same_inputs) {
     Addresses contacts = poller_ ? addresses_of(wish_.pool.ring) : Addresses{};
     if (report.record) contacts.insert(report.record->audience.begin(), report.record->audience.end());

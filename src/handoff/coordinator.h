@@ -54,7 +54,8 @@ class Coordinator {
 
  private:
   void take(Wish wish);
-  void retire();
+  void step_down();
+  void erase_board();
   [[nodiscard]] TimePoint run_scan(TimePoint now);
   void start_scan(TimePoint now);
   void update_grant();
@@ -79,6 +80,7 @@ class Coordinator {
   std::uint64_t serial_ = 0;
   std::vector<std::uint64_t> oldest_in_use_;  // By worker.
   HandoffReport report_;
+  TimePoint started_ = never;
   bool stopped_ = false;
 };
 

@@ -5,10 +5,25 @@
 #include "board/timing.h"
 
 namespace mcring {
+namespace {
+
+// A backend that falls silent holds a poll up for this long. Even the longer wait leaves time to renew a
+// licence.
+constexpr Duration least_wait = timing::poll / 2;
+constexpr Duration longest_wait = timing::licence - timing::poll - timing::poll / 5;
+
+}  // namespace
+
+Duration Courier::wait_for(const Address& backend) const {
+  const auto slow = slow_.find(backend);
+  return slow == slow_.end() ? least_wait : slow->second;
+}
 
 std::shared_ptr<const Response> Courier::send(const Address& backend,
                                               const std::vector<OwnRequest>& requests) {
   Trip& trip = trips_.emplace_back(backend, surroundings_);
+  trip.sent = now_;
+  trip.response->expected_by = now_ + wait_for(backend);
   Link& link = surroundings_.link(backend);
   // An answer that takes longer could not license anything.
   for (const OwnRequest& request : requests)
@@ -29,6 +44,10 @@ bool Courier::complete(Trip& trip) {
   response.answers = trip.errand.take_answers();
   if (std::ranges::all_of(response.answers, &Answer::came)) {
     response.contact = Contact::answered;
+    // An answer that came too late for its poll counts here too, so a distant backend is heard from the next.
+    const Duration wait = std::max((now_ - trip.sent) * 3 / 2, wait_for(trip.backend) * 9 / 10);
+    slow_[trip.backend] = std::min(wait, longest_wait);
+    if (wait <= least_wait) slow_.erase(trip.backend);
   } else {
     const Health::Report health = surroundings_.health(trip.backend);
     response = {health.refused ? Contact::refused : Contact::failed, {}, health.error};

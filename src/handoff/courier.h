@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <memory>
 
 #include "board/messenger.h"
@@ -28,14 +29,17 @@ class Courier final : public Messenger {
         : backend(std::move(address)), errand([&surroundings] { surroundings.wake(); }) {}
 
     Address backend;
+    TimePoint sent;
     Errand errand;
     std::shared_ptr<Response> response = std::make_shared<Response>();
   };
 
   [[nodiscard]] bool complete(Trip& trip);
+  [[nodiscard]] Duration wait_for(const Address& backend) const;
 
   Surroundings& surroundings_;
   std::list<Trip> trips_;
+  std::map<Address, Duration> slow_;  // How long to wait for those that need more than the least.
   TimePoint now_;
 };
 

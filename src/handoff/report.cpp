@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "base/log.h"
 
 namespace mcring {
 namespace {
+
+constexpr std::string_view no_board = "no backend shows the board, so reads miss and writes fail";
 
 void log_new_board(const HandoffReport& before, const HandoffReport& after) {
   const Board& board = after.record->board;
@@ -20,25 +24,16 @@ void log_new_board(const HandoffReport& before, const HandoffReport& after) {
                         left.empty() ? "" : "; these can be switched off: ", fmt::join(left, ", ")));
 }
 
-void log_progress(const Progress& before, const HandoffReport& after) {
-  const Progress& progress = after.progress;
-  if (progress.held_by != before.held_by && !progress.held_by.empty()) {
-    log::info(fmt::format("handoff: held back by {}, whose file has the present ring", progress.held_by));
-  }
-  if (progress.problem != before.problem && !progress.problem.empty())
-    log::warning("handoff: " + progress.problem);
-  if (after.driving && progress.backends_left < before.backends_left &&
-      progress.keys_swept > before.keys_swept) {
-    log::info(fmt::format("handoff: {} keys moved, {} backends left to sweep", progress.keys_swept,
-                          progress.backends_left));
-  }
-}
-
 }  // namespace
 
 std::string_view HandoffReport::state() const {
   if (!plain_because.empty()) return "plain";
   return record ? name_of(record->board.stage) : "starting";
+}
+
+std::string_view HandoffReport::problem() const {
+  if (!plain_because.empty()) return plain_because;
+  return progress.problem.empty() && lapsed ? no_board : progress.problem;
 }
 
 std::vector<std::string> HandoffReport::leaving() const {
@@ -55,17 +50,29 @@ std::vector<std::string> HandoffReport::leaving() const {
   return names;
 }
 
-void log_changes(const HandoffReport& before, const HandoffReport& after) {
-  if (after.plain_because != before.plain_because && !after.plain_because.empty()) {
+void HandoffLog::add(const HandoffReport& report) {
+  const HandoffReport before = std::exchange(last_, report);
+  if (report.plain_because != before.plain_because && !report.plain_because.empty()) {
     log::warning("routing by the file alone, so a pool change is cold and can bring back old values: " +
-                 after.plain_because);
+                 report.plain_because);
   }
-  if (after.record && after.record != before.record) log_new_board(before, after);
-  if (after.record && before.record && after.licensed != before.licensed) {
-    if (after.licensed) log::info("the board can be read again");
-    if (!after.licensed) log::warning("no backend shows the board, so reads miss and writes fail");
+  if (report.record && report.record != before.record) log_new_board(before, report);
+  if (report.lapsed && !before.lapsed) log::warning(no_board);
+  if (before.lapsed && !report.lapsed && report.record) log::info("the board can be read again");
+
+  const Progress& progress = report.progress;
+  if (report.record != before.record || report.generation != before.generation) held_by_ = problem_ = "";
+  if (!progress.held_by.empty() && std::exchange(held_by_, progress.held_by) != progress.held_by) {
+    log::info(fmt::format("handoff: held back by {}, whose file has the present ring", held_by_));
   }
-  log_progress(before.progress, after);
+  if (!progress.problem.empty() && std::exchange(problem_, progress.problem) != progress.problem) {
+    log::warning("handoff: " + problem_);
+  }
+  if (report.driving && report.state() == name_of(Stage::drain) &&
+      progress.backends_left < before.progress.backends_left) {
+    log::info(fmt::format("handoff: {} keys moved, {} backends left to sweep", progress.keys_swept,
+                          progress.backends_left));
+  }
 }
 
 }  // namespace mcring

@@ -16,11 +16,13 @@ struct HandoffReport {
   std::string plain_because;
   bool on_own_ring = false;  // The board's newest ring is the file's.
   bool licensed = false;
+  bool lapsed = false;  // Not licensed, and no longer just starting.
   bool driving = false;
   std::string driver;
   Progress progress;
 
   [[nodiscard]] std::string_view state() const;
+  [[nodiscard]] std::string_view problem() const;
   [[nodiscard]] bool settled() const { return on_own_ring && !record->board.to; }
   [[nodiscard]] bool active() const { return plain_because.empty() && !settled(); }
 
@@ -30,6 +32,16 @@ struct HandoffReport {
   bool operator==(const HandoffReport&) const = default;
 };
 
-void log_changes(const HandoffReport& before, const HandoffReport& after);
+// Writes a line for each change between reports.
+class HandoffLog {
+ public:
+  void add(const HandoffReport& report);
+
+ private:
+  HandoffReport last_;
+  // What was last said under this file and board. Word from a driver comes and goes.
+  std::string held_by_;
+  std::string problem_;
+};
 
 }  // namespace mcring

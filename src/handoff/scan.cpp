@@ -31,18 +31,18 @@ Scan::~Scan() {
   if (dump_) dump_->end(Outcome::put_off);
 }
 
-TimePoint Scan::run(TimePoint now, const HandoffConfig& config) {
+TimePoint Scan::run(TimePoint now, const PoolConfig& file) {
   while (!backends_.empty()) {
     if (now < resume_at_) return resume_at_;
     if (!dump_) start_dump();
     const Outcome outcome = dump_->outcome();
     if (outcome == Outcome::running) return never;
     if (outcome == Outcome::denied || outcome == Outcome::unreachable || outcome == Outcome::gone) {
-      do_without(*std::shared_ptr(dump_), now, config);
+      do_without(outcome, std::string(dump_->reason()), now, file.handoff);
       if (dump_) return never;
       continue;
     }
-    const TimePoint next = work(*dump_, now, config);
+    const TimePoint next = work(*dump_, now, file.handoff);
     if (dump_->has_items() || is_working()) return next;
     end_pass(now);
   }
@@ -65,7 +65,10 @@ void Scan::end_pass(TimePoint now) {
     return put_off_backend("cannot be dumped yet: " + dump_->reason(), now);
   // Now and then a key is locked by a request. That is not worth a word until it goes on.
   if (failed_)
-    return put_off_backend(backoff_ < longest_backoff ? "" : "has keys whose requests keep failing", now);
+    return put_off_backend(backoff_ < longest_backoff
+                               ? ""
+                               : "has keys that cannot be dealt with; it or their new owner may be down",
+                           now);
   if (dump_->outcome() == Outcome::complete) return finish_backend();
   dump_.reset();
 }

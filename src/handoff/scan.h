@@ -27,7 +27,7 @@ class Scan {
   virtual ~Scan();
 
   // Call when woken, and by the time that it returns.
-  [[nodiscard]] virtual TimePoint run(TimePoint now, const HandoffConfig& config);
+  [[nodiscard]] virtual TimePoint run(TimePoint now, const PoolConfig& file);
 
   [[nodiscard]] virtual bool finished() const { return backends_.empty(); }
   [[nodiscard]] Progress progress() const;
@@ -49,7 +49,8 @@ class Scan {
 
   // For a dump that was denied or found no backend. It must end in one of the three calls below, now or
   // later.
-  virtual void do_without(const Dump& dump, TimePoint now, const HandoffConfig& config) = 0;
+  virtual void do_without(Dump::Outcome outcome, const std::string& reason, TimePoint now,
+                          const HandoffConfig& config) = 0;
 
   void finish_backend();
   void put_off_backend(const std::string& problem, TimePoint now);

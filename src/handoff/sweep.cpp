@@ -2,20 +2,18 @@
 
 #include <algorithm>
 
-#include "proxy/moved_key.h"
-
 namespace mcring {
 namespace {
 
 constexpr std::size_t max_moves = 256;
 constexpr std::size_t max_moving_bytes = 4 * mib;
 constexpr Duration longest_burst = std::chrono::milliseconds(20);  // Timers are coarser than the rate.
-constexpr Duration patience = std::chrono::seconds(10);
+constexpr Duration patience = std::chrono::seconds(3);
 
 }  // namespace
 
 Sweep::Sweep(Surroundings& surroundings, const Task& task, TimePoint now)
-    : Scan(surroundings, task, gaining_backends(task.record->board.newest_ring(), task.record->board.from),
+    : Scan(surroundings, task, losing_backends(task.record->board.from, task.record->board.newest_ring()),
            &Route::from),
       progressed_at_(now) {}
 
@@ -24,16 +22,20 @@ Sweep::~Sweep() {
   surroundings().router().accept({});
 }
 
-TimePoint Sweep::run(TimePoint now, const HandoffConfig& config) {
+TimePoint Sweep::run(TimePoint now, const PoolConfig& file) {
   if (finished()) return never;
-  const TimePoint next = Scan::run(now, config);
+  const TimePoint next = Scan::run(now, file);
   const Progress made = progress();
   if (made.keys_swept != last_progress_.keys_swept || made.backends_left != last_progress_.backends_left) {
     last_progress_ = made;
     progressed_at_ = now;
+    failing_ = false;
   }
-  has_lingered_ = now >= progressed_at_ + config.linger;
-  return finished() ? never : std::min(next, progressed_at_ + config.linger);
+  // A new owner that has died must not hold up the change that takes it out again.
+  const bool in_the_way =
+      failing_ && now >= progressed_at_ + patience && task().record->board.to != file.ring;
+  has_lingered_ = in_the_way || now >= progressed_at_ + file.handoff.linger;
+  return finished() ? never : std::min(next, progressed_at_ + file.handoff.linger);
 }
 
 TimePoint Sweep::work(Dump& dump, TimePoint now, const HandoffConfig& config) {
@@ -46,26 +48,27 @@ TimePoint Sweep::work(Dump& dump, TimePoint now, const HandoffConfig& config) {
     if (now < next_move_) return next_move_ + longest_burst / 4;
     next_move_ += interval;
     const Dump::Item item = dump.take_item();
-    Exchange& move = Exchange::create({.traits = {.command = MovedKey::move_command}, .key = item.key}, this);
+    Exchange& move = Exchange::create({.traits = {.command = Command::move}, .key = item.key}, this);
     move.size = item.size;
     moving_bytes_ += item.size;
     moves_.insert(&move);
-    router.send_moved(*view, view->topology->route(item.key), {&move, {}, never});
+    static_cast<void>(router.send_moved(*view, view->topology->route(item.key), {&move, {}, never}));
   }
   return never;
 }
 
-void Sweep::do_without(const Dump& dump, TimePoint now, const HandoffConfig& /*config*/) {
-  if (dump.outcome() == Dump::Outcome::denied) {
+void Sweep::do_without(Dump::Outcome outcome, const std::string& reason, TimePoint now,
+                       const HandoffConfig& /*config*/) {
+  if (outcome == Dump::Outcome::denied) {
     must_linger_ = true;
     return give_up_backend("refuses dumps, so only its keys in use move, until handoff.linger has passed");
   }
   TimePoint& since = backend().unreachable_since;
   since = std::min(since, now);
-  if (dump.outcome() == Dump::Outcome::gone || now >= since + patience) {
-    return give_up_backend("cannot be swept, and its keys will miss: " + dump.reason());
+  if (outcome == Dump::Outcome::gone || now >= since + patience) {
+    return give_up_backend("cannot be swept, and its keys will miss: " + reason);
   }
-  put_off_backend("cannot be swept yet: " + dump.reason(), now);
+  put_off_backend("cannot be swept yet: " + reason, now);
 }
 
 void Sweep::on_reply(Exchange& exchange, ReplyKind /*kind*/, Bytes&& /*reply*/, TimePoint /*now*/) {
@@ -73,6 +76,7 @@ void Sweep::on_reply(Exchange& exchange, ReplyKind /*kind*/, Bytes&& /*reply*/, 
 }
 
 void Sweep::on_failure(Exchange& exchange, Failure /*failure*/) {
+  failing_ = true;
   note_failure();
   end_move(exchange);
 }

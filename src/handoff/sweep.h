@@ -17,7 +17,7 @@ class Sweep final : public Scan, private Requester {
   Sweep& operator=(const Sweep&) = delete;
   ~Sweep() override;
 
-  [[nodiscard]] TimePoint run(TimePoint now, const HandoffConfig& config) override;
+  [[nodiscard]] TimePoint run(TimePoint now, const PoolConfig& file) override;
   [[nodiscard]] bool finished() const override {
     return has_lingered_ || (Scan::finished() && !must_linger_);
   }
@@ -25,7 +25,8 @@ class Sweep final : public Scan, private Requester {
  private:
   [[nodiscard]] TimePoint work(Dump& dump, TimePoint now, const HandoffConfig& config) override;
   [[nodiscard]] bool is_working() const override { return !moves_.empty(); }
-  void do_without(const Dump& dump, TimePoint now, const HandoffConfig& config) override;
+  void do_without(Dump::Outcome outcome, const std::string& reason, TimePoint now,
+                  const HandoffConfig& config) override;
 
   void on_reply(Exchange& exchange, ReplyKind kind, Bytes&& reply, TimePoint now) override;
   void on_failure(Exchange& exchange, Failure failure) override;
@@ -36,6 +37,7 @@ class Sweep final : public Scan, private Requester {
   TimePoint next_move_ = long_ago;
   Progress last_progress_;
   TimePoint progressed_at_;
+  bool failing_ = false;      // Since it last made progress.
   bool must_linger_ = false;  // A backend refuses dumps, so its keys move only as they are used.
   bool has_lingered_ = false;
 };

@@ -34,6 +34,8 @@ enum class Command : std::uint8_t {
   // No backend is asked.
   answer,  // Give `line` to the client.
   close,   // The same, and then hang up.
+  // From mcring itself, to a plan.
+  move,
 };
 
 inline constexpr std::size_t retrieval_count = static_cast<std::size_t>(Command::gats) + 1;

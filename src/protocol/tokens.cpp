@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/text.h"
@@ -12,17 +13,15 @@ namespace {
 constexpr char compare_flag = 'C';
 constexpr char assign_flag = 'E';
 
-// The words of a line that are flags. The token of `cas`, its last word, is not among them.
-std::string_view flags_of(Command command, std::string_view line) {
+// The first of the line's flags that starts with `letter`. memcached refuses a line with a second.
+std::string_view flag_of(std::string_view line, char letter) {
   line.remove_suffix(crlf.size());
-  if (command == Command::store) return line.substr(line.size());
   take_word(line);
   take_word(line);
-  return line;
-}
-
-bool has_flag(std::string_view flags, char letter) {
-  return flags.find(std::string_view(std::array{' ', letter}.data(), 2)) != std::string_view::npos;
+  while (!line.empty()) {
+    if (const std::string_view flag = take_word(line); flag.starts_with(letter)) return flag;
+  }
+  return {};
 }
 
 // `change` takes a token and its flag, and gives the new token. What is no number is the backend's to judge.
@@ -30,6 +29,7 @@ template <typename Change>
 LineBuilder rewrite(Command command, std::string_view line, Change change) {
   LineBuilder result;
   const char* copied = line.begin();
+  const char* const end = line.end() - crlf.size();
   const auto replace = [&](std::string_view digits, char flag) {
     const auto token = parse_number<std::uint64_t>(digits);
     if (!token) return;
@@ -37,12 +37,16 @@ LineBuilder rewrite(Command command, std::string_view line, Change change) {
     result.append(fmt::format_int(change(*token, flag)).c_str());
     copied = digits.end();
   };
-  std::string_view flags = flags_of(command, line);
-  if (command == Command::store) replace({line.begin() + line.rfind(' ') + 1, flags.begin()}, compare_flag);
-  for (std::string_view flag = take_word(flags); !flag.empty(); flag = take_word(flags)) {
-    if (flag[0] == compare_flag || flag[0] == assign_flag) replace(flag.substr(1), flag[0]);
+  if (command == Command::store) {
+    replace({line.begin() + line.rfind(' ') + 1, end}, compare_flag);
+  } else {
+    std::array flags{flag_of(line, compare_flag), flag_of(line, assign_flag)};
+    std::ranges::sort(flags, std::less{}, [](std::string_view flag) { return flag.data(); });
+    for (const std::string_view flag : flags) {
+      if (!flag.empty()) replace(flag.substr(1), flag.front());
+    }
   }
-  result.append({copied, line.end() - crlf.size()});
+  result.append({copied, end});
   return result;
 }
 
@@ -62,13 +66,11 @@ std::string_view token_in(const Reply& reply, std::string_view key) {
 }  // namespace
 
 [[gnu::noinline]] LineBuilder without_salt(Command command, std::string_view line, std::uint64_t salt) {
-  // With `I` tokens are compared by age, and one below the salt must not wrap around into the future.
-  // But tokens that clients assign do lie there.
-  const std::string_view flags = flags_of(command, line);
-  const bool by_age = command == Command::meta_set && has_flag(flags, 'I') && !has_flag(flags, assign_flag);
-  return rewrite(command, line, [&](std::uint64_t token, char /*flag*/) {
-    if (token == 0) return token;
-    return by_age && token <= salt ? 1 : token - salt;
+  return rewrite(command, line, [&](std::uint64_t token, char flag) {
+    // 0 is no token. With `I` tokens are compared by age, and 1 has to stay older than any.
+    const bool oldest = token == 1 && flag == compare_flag && command == Command::meta_set &&
+                        !flag_of(line, 'I').empty() && flag_of(line, assign_flag).empty();
+    return token == 0 || oldest ? token : token - salt;
   });
 }
 

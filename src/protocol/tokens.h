@@ -13,7 +13,7 @@
 
 namespace mcring {
 
-// How much longer a line can get: it holds two tokens at most, of 20 digits.
+// How much longer a line can get: two tokens at most are changed, to 20 digits at most.
 inline constexpr std::size_t max_token_growth = 40;
 
 // `line` is a request that gives a token.

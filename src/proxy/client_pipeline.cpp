@@ -12,7 +12,7 @@ namespace {
 bool may_change(Exchange& other, Exchange& read) {
   const Command command = other.traits.command;
   if (command == Command::flush_all) return true;
-  return names_key(command) && !other.traits.repeatable && other.key() == read.key();
+  return names_key(command) && !is_read(other.traits) && other.key() == read.key();
 }
 
 // A read may run a second time, unless it could then see a later write of its client, or miss a failed one.
@@ -36,7 +36,7 @@ bool may_change(Exchange& other, Exchange& read) {
       resend_shed(deadline);
     } else {
       parse_requests(input, deadline);
-      if (flush_ == Flush::waiting && under_way_ == 1) send_flush();
+      if (flush_ == Flush::waiting && under_way_ == 1) send_flush(deadline);
     }
     leave_view();
   }
@@ -105,11 +105,11 @@ void ClientPipeline::start(const Request& request, const InputBuffer& input, Tim
   }
 }
 
-[[gnu::noinline]] void ClientPipeline::send_flush() {
+[[gnu::noinline]] void ClientPipeline::send_flush(TimePoint deadline) {
   Exchange& exchange = *queue_.back();
   exchange.state = Exchange::State::sent;
   flush_ = Flush::running;
-  if (licensed_) router_.send_flush(*view_, {&exchange, {}, never});
+  if (licensed_) router_.send_flush(*view_, {&exchange, {}, deadline});
   on_sent(exchange, licensed_ ? Admission::queued : Admission::refused);
 }
 
@@ -120,8 +120,7 @@ void ClientPipeline::route(Exchange& exchange, Payload payload, TimePoint deadli
   exchange.position = route.position;
   if (!route.moves()) [[likely]]
     return send(route.from, exchange, payload, deadline);
-  router_.send_moved(*view_, route, {&exchange, payload.keep(), deadline});
-  on_sent(exchange, Admission::queued);
+  on_sent(exchange, router_.send_moved(*view_, route, {&exchange, payload.keep(), deadline}));
 }
 
 void ClientPipeline::send(NodeId node, Exchange& exchange, Payload payload, TimePoint deadline) {

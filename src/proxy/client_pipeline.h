@@ -63,7 +63,7 @@ class ClientPipeline final : private Requester {
   void parse_requests(InputBuffer& input, TimePoint deadline);
   void start(const Request& request, const InputBuffer& input, TimePoint deadline);
   void start_broadcast(const Request& request, TimePoint deadline);
-  void send_flush();
+  void send_flush(TimePoint deadline);
   void route(Exchange& exchange, Payload payload, TimePoint deadline);
   void send(NodeId node, Exchange& exchange, Payload payload, TimePoint deadline);
   void on_sent(Exchange& exchange, Admission admission);

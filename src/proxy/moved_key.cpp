@@ -1,6 +1,7 @@
 #include "proxy/moved_key.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "protocol/tokens.h"
@@ -8,9 +9,12 @@
 namespace mcring {
 namespace {
 
-constexpr std::size_t max_batch_requests = 256;
-constexpr std::size_t max_batch_values = 32;  // They are all held at once.
-constexpr std::size_t max_plans_to_move = 256;
+using Action = WritePlan::Action;
+
+constexpr std::size_t max_batch_requests = 512;
+// The values of a batch are all held at once.
+constexpr std::size_t max_batch_bytes = 4 * mib;
+constexpr std::size_t first_batch_values = 32;
 
 bool is_read(const Plan::Job& job) {
   return is_read(job.exchange->traits);
@@ -20,14 +24,19 @@ bool is_miss(const Answer& answer) {
   return !answer.came() || answer.kind == ReplyKind::end || answer.kind == ReplyKind::meta_miss;
 }
 
-// One fetch serves both. That keeps a hot key as quick as it was.
+// One fetch serves both.
 bool is_same_get(const RequestTraits& first, const RequestTraits& second) {
   return first.command == second.command && is_retrieval(first.command) && first.repeatable;
 }
 
+// A proxy that dies leaves its locks behind, so a long timeout must not make them last.
+Duration time_under_lock(const View& view) {
+  return std::min<Duration>(view.topology->settings().timeout, std::chrono::seconds(10));
+}
+
 // It outlasts the time to send a change and the time to answer it, even if memcached cuts it by a second.
-std::chrono::seconds lock_lease(Duration timeout) {
-  return 2 * std::chrono::ceil<std::chrono::seconds>(timeout) + std::chrono::seconds(1);
+std::chrono::seconds lock_lease(const View& view) {
+  return 2 * std::chrono::ceil<std::chrono::seconds>(time_under_lock(view)) + std::chrono::seconds(1);
 }
 
 }  // namespace
@@ -35,94 +44,135 @@ std::chrono::seconds lock_lease(Duration timeout) {
 void MovedKey::advance(std::vector<Answer> answers, const Turn& turn) {
   switch (state_) {
     case State::idle: return begin(turn);
-    case State::reading_from: return after_old_owner(answers, turn);
-    case State::reading_to:
-      for (Answer& answer : answers) {
-        // The client then tries the whole read again.
-        if (old_owner_interrupted_ && is_miss(answer)) answer = {Answer::Fate::interrupted};
-      }
-      answer_batch(answers, turn.now);
-      return queue_move();
-    default: break;
+    case State::reading_from: return after_old_owner(answers, turn.now);
+    case State::reading_to: return after_new_owner(std::move(answers), turn.now);
+    case State::awaiting_room: return perform(std::move(held_step_), turn);
+    default: return continue_write(std::move(answers), turn);
   }
-  const bool in_time = !view().is_overdue(turn.now);
-  const bool may_go_on = in_time && turn.now < write_began_ + view().topology->settings().timeout;
-  const WritePlan::Step step = write_->next(answers, {turn.wall, may_go_on, in_time});
-  if (state_ == State::running) results_ = std::move(answers);
-  perform(step, turn);
 }
 
 void MovedKey::begin(const Turn& turn) {
   const Job& first = jobs().front();
-  if (turn.now >= first.deadline || view().is_overdue(turn.now)) return conclude_front({}, turn.now);
-  const Topology::Settings& settings = view().topology->settings();
-  write_.reset();
-  old_owner_interrupted_ = false;
+  const bool expired = turn.now >= first.deadline || view().is_overdue(turn.now);
+  const Stage stage = view().topology->settings().stage;
   if (is_read(first)) {
-    const Side side = settings.stage == Stage::leave ? Side::to : Side::from;
-    state_ = side == Side::to ? State::reading_to : State::reading_from;
-    return send_batch(side, true, turn.now);
+    if (expired) return conclude_front({}, turn.now);
+    state_ = stage == Stage::leave ? State::reading_to : State::reading_from;
+    return send_batch(stage == Stage::leave ? Side::to : Side::from, true, turn.now);
   }
-  state_ = State::preparing;
   write_began_ = turn.now;
-  write_.emplace(key(), settings.stage, first.exchange->traits.command != move_command,
-                 lock_lease(settings.timeout));
-  perform(write_->start(), turn);
+  write_.emplace(key(), stage, first.exchange->traits.command != Command::move, lock_lease(view()));
+  perform(expired ? WritePlan::Step{Action::fail} : write_->start(), turn);
 }
 
 // Keys move one way, so asking the old owner first cannot miss one in transit.
-void MovedKey::after_old_owner(const std::vector<Answer>& answers, const Turn& turn) {
+void MovedKey::after_old_owner(const std::vector<Answer>& answers, TimePoint now) {
   std::vector<Job> missed;
+  bool token_read = false;
   for (const std::size_t index : std::exchange(batch_, {})) {
     const Answer& answer = answers[index];
-    old_owner_interrupted_ = old_owner_interrupted_ || answer.fate == Answer::Fate::interrupted;
-    Job job = std::move(jobs().front());
-    jobs().pop_front();
     if (is_miss(answer)) {
-      missed.push_back(std::move(job));
+      old_owner_interrupted_ = old_owner_interrupted_ || answer.fate == Answer::Fate::interrupted;
+      missed.push_back(std::move(jobs().front()));
+      jobs().pop_front();
     } else {
-      // A move would cost the reader of a token its `cas`.
-      wants_move_ = !job.exchange->traits.wants_token && !is_error(answer.kind);
-      conclude(job, answer, turn.now);
+      token_read = token_read || jobs().front().exchange->traits.wants_token;
+      wants_move_ = !token_read && !is_error(answer.kind);  // A move would cost that reader its `cas`.
+      largest_reply_ = std::max(largest_reply_, answer.bytes.view.size());
+      conclude_front(answer, now);
     }
   }
   jobs().insert(jobs().begin(), missed.begin(), missed.end());
   state_ = State::reading_to;
-  for (const Job& job : missed) send_job(job, Side::to, turn.now);
-  if (missed.empty()) advance({}, turn);
+  for (const Job& job : missed) send_job(job, Side::to, now);
+  if (missed.empty()) after_new_owner({}, now);
 }
 
-void MovedKey::perform(const WritePlan::Step& step, const Turn& turn) {
-  using Action = WritePlan::Action;
+void MovedKey::after_new_owner(std::vector<Answer> answers, TimePoint now) {
+  if (std::exchange(old_owner_interrupted_, false)) {
+    // The client then tries the whole read again.
+    std::ranges::replace_if(answers, is_miss, Answer{Answer::Fate::interrupted});
+  }
+  answer_batch(answers, now);
+  // Keys in use go first, and go even from a backend that refuses dumps.
+  if (std::exchange(wants_move_, false) && view().topology->settings().stage == Stage::drain &&
+      !view().backlog.is_congested()) {
+    add_first({&Exchange::create({.traits = {.command = Command::move}}, nullptr), {}, never});
+  }
+}
+
+void MovedKey::continue_write(std::vector<Answer> answers, const Turn& turn) {
+  const bool in_time = !view().is_overdue(turn.now);
+  const bool may_go_on = in_time && turn.now < write_began_ + time_under_lock(view());
+  WritePlan::Step step = write_->next(answers, {turn.wall, may_go_on, in_time});
+  if (state_ == State::running) results_ = std::move(answers);
+  perform(std::move(step), turn);
+}
+
+void MovedKey::perform(WritePlan::Step step, const Turn& turn) {
+  if (!carry_value(step.carries_value)) {
+    state_ = State::awaiting_room;
+    held_step_ = std::move(step);
+    return;
+  }
   switch (step.action) {
     case Action::ask:
-      if (state_ == State::running) state_ = State::finishing;
+      state_ = State::planning;
       for (const OwnRequest& request : step.requests)
         send_to(step.side, request.view(), request.data, turn.now);
       return;
     case Action::run: state_ = State::running; return send_batch(step.side, false, turn.now);
     case Action::retry:
       state_ = State::idle;
-      return rest_until(turn.now + std::chrono::milliseconds(1 + turn.random() % 20));
-    case Action::succeed:
-      if (write_->copied()) view().topology->settings().moved_keys->fetch_add(1, std::memory_order_relaxed);
-      if (batch_.empty()) results_ = {{Answer::Fate::answered, ReplyKind::ok}};
-      break;
-    case Action::fail: results_.assign(std::max<std::size_t>(results_.size(), 1), {}); break;
+      write_.reset();
+      let_reads_pass();
+      if (!is_read(jobs().front())) rest_until(turn.now + std::chrono::milliseconds(1 + turn.random() % 20));
+      return;
+    default: return end_write(step.action == Action::succeed, turn);
   }
-  if (batch_.empty()) batch_ = {0};  // No command was sent, and the plan was for the first job.
+}
+
+void MovedKey::end_write(bool succeeded, const Turn& turn) {
+  if (batch_.empty()) {
+    // No command was sent. The plan was for the first job: a move, or a write that has failed.
+    batch_ = {0};
+    results_ = {{Answer::Fate::answered, ReplyKind::ok}};
+  }
+  if (!succeeded) std::ranges::fill(results_, Answer{});
+  // A client that cannot be told of a failure must at least not find the old value.
+  for (std::size_t job = 0; job < batch_.size() && !write_->has_discarded(); ++job) {
+    const bool unheard = jobs()[job].exchange->traits.silence == Silence::noreply;
+    if (unheard && !results_[batch_[job]].came()) return perform(write_->discard(), turn);
+  }
+  if (succeeded && write_->copied())
+    view().topology->settings().moved_keys->fetch_add(1, std::memory_order_relaxed);
+  write_.reset();
   answer_batch(std::exchange(results_, {}), turn.now);
 }
 
+// Reads need no lock, so they wait only for their own clients' writes.
+void MovedKey::let_reads_pass() {
+  std::set<const Requester*> writers;
+  std::deque<Job> reads;
+  std::deque<Job> others;
+  for (Job& job : jobs()) {
+    if (!is_read(job)) writers.insert(job.exchange->requester);
+    (writers.contains(job.exchange->requester) ? others : reads).push_back(std::move(job));
+  }
+  std::ranges::move(others, std::back_inserter(reads));
+  jobs() = std::move(reads);
+}
+
 void MovedKey::send_batch(Side side, bool reads_only, TimePoint now) {
-  std::size_t values = 0;
+  const std::size_t size = std::exchange(largest_reply_, 0);
+  std::size_t values_left = size == 0 ? first_batch_values : max_batch_bytes / size + 1;
   for (const Job& job : jobs()) {
     const Command command = job.exchange->traits.command;
-    if (command == move_command || (reads_only && !is_read(job))) break;
-    if (requests_sent() == max_batch_requests || values == max_batch_values) break;
+    if (command == Command::move || (reads_only && !is_read(job))) break;
+    if (requests_sent() == max_batch_requests || values_left == 0) break;
     const std::size_t before = requests_sent();
     send_job(job, side, now);
-    if (requests_sent() > before && fetches_value(command)) ++values;
+    if (requests_sent() > before && fetches_value(command)) --values_left;
   }
 }
 
@@ -134,8 +184,8 @@ void MovedKey::send_job(const Job& job, Side side, TimePoint now) {
   Request request{exchange.traits, key(), exchange.line(), job.data.view};
   LineBuilder line;
   if (request.traits.gives_token && write_ && write_->copied()) {
-    line = with_token_replaced(request.traits.command, request.line, write_->copied()->original,
-                               write_->copied()->copy);
+    const auto [original, copy] = *write_->copied();
+    line = with_token_replaced(request.traits.command, request.line, original, copy);
     request.line = line.finish();
   }
   batch_.push_back(send_to(side, request, job.data, now));
@@ -143,14 +193,12 @@ void MovedKey::send_job(const Job& job, Side side, TimePoint now) {
 
 void MovedKey::answer_batch(const std::vector<Answer>& answers, TimePoint now) {
   state_ = State::idle;
-  for (const std::size_t index : std::exchange(batch_, {})) conclude_front(answers[index], now);
-}
-
-// Keys in use go first, and go even from a backend that refuses dumps.
-void MovedKey::queue_move() {
-  if (!std::exchange(wants_move_, false) || view().topology->settings().stage != Stage::drain) return;
-  if (view().plans > max_plans_to_move) return;
-  jobs().push_front({&Exchange::create({.traits = {.command = move_command}}, nullptr), {}, never});
+  for (const std::size_t index : std::exchange(batch_, {})) {
+    if (fetches_value(jobs().front().exchange->traits.command)) {
+      largest_reply_ = std::max(largest_reply_, answers[index].bytes.view.size());
+    }
+    conclude_front(answers[index], now);
+  }
 }
 
 std::size_t MovedKey::send_to(Side side, const Request& request, const Bytes& data, TimePoint now) {

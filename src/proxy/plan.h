@@ -33,9 +33,9 @@ class Plan {
   Plan& operator=(const Plan&) = delete;
   virtual ~Plan();
 
-  void add(Job job) { jobs_.push_back(std::move(job)); }
+  void add(Job job);
 
-  // Goes as far as it can. Returns when to run it again, or `never` if it waits for answers or has finished.
+  // Goes as far as it can. Returns when to run it again, or `never` if it will ask, or has finished.
   [[nodiscard]] TimePoint run(const Turn& turn);
 
   [[nodiscard]] bool finished() const { return jobs_.empty(); }
@@ -50,19 +50,26 @@ class Plan {
   std::size_t send(NodeId node, unsigned lane, const Request& request, const Bytes& data, TimePoint now);
   void rest_until(TimePoint time) { resting_until_ = time; }
 
-  // Ends a job that has left the queue.
-  static void conclude(const Job& job, Answer answer, TimePoint now);
+  // Says whether the next step holds a stored value. False if it must wait: it then advances once there is
+  // room.
+  [[nodiscard]] bool carry_value(bool wanted);
+
+  void add_first(Job job);
   void conclude_front(Answer answer, TimePoint now);
 
   [[nodiscard]] std::deque<Job>& jobs() { return jobs_; }
   [[nodiscard]] std::size_t requests_sent() const { return errand_.size(); }
 
  private:
+  enum class Room : std::uint8_t { none, awaited, held };
+
   View& view_;
   std::string key_;
+  std::function<void(Plan&)> wake_;
   std::deque<Job> jobs_;
   Errand errand_;
   TimePoint resting_until_ = never;
+  Room room_ = Room::none;
 };
 
 }  // namespace mcring

@@ -14,6 +14,11 @@ constexpr std::int64_t notice_seconds = 2;
 void PoolFlush::advance(std::vector<Answer> answers, const Turn& turn) {
   const Topology& topology = *view().topology;
   if (state_ == State::idle) {
+    const Job& first = jobs().front();
+    if (turn.now >= first.deadline + pause_between_passes || view().is_overdue(turn.now))
+      return conclude_front({}, turn.now);
+    const auto differs = [&](const Job& job) { return job.exchange->line() != first.exchange->line(); };
+    sharing_ = static_cast<std::size_t>(std::ranges::find_if(jobs(), differs) - jobs().begin());
     // One pass could miss a key that moves from a backend not yet flushed to one that is.
     state_ = topology.moves_keys() ? State::first_pass : State::last_pass;
     return send_pass(turn.now);
@@ -30,7 +35,8 @@ void PoolFlush::advance(std::vector<Answer> answers, const Turn& turn) {
     return rest_until(turn.now + pause_between_passes);
   }
   state_ = State::idle;
-  conclude_front(fault == answers.end() ? answers.front() : *fault, turn.now);
+  for (; sharing_ > 0; --sharing_)
+    conclude_front(fault == answers.end() ? answers.front() : *fault, turn.now);
 }
 
 void PoolFlush::send_pass(TimePoint now) {

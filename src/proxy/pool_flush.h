@@ -1,4 +1,4 @@
-// Runs `flush_all` on every backend, one request at a time.
+// Runs `flush_all` on every backend. Equal requests that are waiting together share one run.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +19,7 @@ class PoolFlush final : public Plan {
   void send_pass(TimePoint now);
 
   State state_ = State::idle;
+  std::size_t sharing_ = 0;
 };
 
 }  // namespace mcring

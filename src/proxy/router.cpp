@@ -50,15 +50,17 @@ void Router::add_job(View& view, std::string_view key, Plan::Job job, const Argu
   auto plan = std::make_unique<Kind>(view, arguments..., [this](Plan& woken) { wake(woken); });
   plan->add(std::move(job));
   ++view.users;
-  ++view.plans;
   wake(*plan);
   const PlanKey plan_key{&view, plan->key()};
   plans_.emplace(plan_key, std::move(plan));
 }
 
-[[gnu::noinline]] void Router::send_moved(View& view, const Route& route, Plan::Job job) {
+[[gnu::noinline]] Admission Router::send_moved(View& view, const Route& route, Plan::Job job) {
+  const bool writes = !is_read(job.exchange->traits);
+  if (!job.data.view.empty() && view.backlog.is_full()) return Admission::refused;
   const std::string_view key = job.exchange->key();
   add_job<MovedKey>(view, key, std::move(job), key, route);
+  return writes && view.backlog.is_congested() ? Admission::congested : Admission::queued;
 }
 
 [[gnu::noinline]] void Router::send_flush(View& view, Plan::Job job) {
@@ -78,7 +80,6 @@ TimePoint Router::run(TimePoint now, WallTime wall) {
     if (const TimePoint next = plan->run({now, wall, random_}); next != never) resting_.emplace(next, plan);
     if (!plan->finished()) continue;
     --plan->view().users;
-    --plan->view().plans;
     plans_.erase(plans_.find({&plan->view(), plan->key()}));
   }
   drop_unused_views();

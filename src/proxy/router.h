@@ -38,8 +38,8 @@ class Router {
   // Clients are woken when the answer may have changed.
   [[nodiscard]] bool should_wait(TimePoint now);
 
-  // Both answer the exchange later, as a backend would.
-  void send_moved(View& view, const Route& route, Plan::Job job);
+  // Both answer the exchange later, as a backend would. Only a job with data can be refused.
+  [[nodiscard]] Admission send_moved(View& view, const Route& route, Plan::Job job);
   void send_flush(View& view, Plan::Job job);
 
   // Runs the plans that are due, and returns when more will be.

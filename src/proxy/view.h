@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -10,6 +11,22 @@
 #include "routing/topology.h"
 
 namespace mcring {
+
+class Plan;
+
+// What a view's plans have taken on. Any write can have a whole stored value to move, so they are limited
+// too.
+struct Backlog {
+  static constexpr std::size_t max_carriers = 64;
+
+  [[nodiscard]] bool is_congested() const { return writes >= 4 * max_carriers || bytes >= 8 * mib; }
+  [[nodiscard]] bool is_full() const { return bytes >= 256 * mib; }
+
+  std::size_t writes = 0;
+  std::size_t bytes = 0;
+  std::size_t carriers = 0;  // Plans that are fetching or copying a value.
+  std::deque<Plan*> awaiting_room;
+};
 
 struct View {
   [[nodiscard]] bool is_licensed(TimePoint now) const { return now < until; }
@@ -24,7 +41,7 @@ struct View {
   std::vector<Link*> links;  // By node, then lane.
   std::size_t lanes = 0;
   std::size_t users = 0;  // Clients with requests under way, and plans.
-  std::size_t plans = 0;
+  Backlog backlog;
 };
 
 }  // namespace mcring

@@ -25,8 +25,12 @@ class Placement {
   Ring ring_;
 };
 
-// The backends of `to` that may own a key that they do not own under `from`. With the rings
-// swapped, those that may lose one.
+// The backends of `to` that may own a key that they do not own under `from`.
 [[nodiscard]] std::vector<BackendConfig> gaining_backends(const RingConfig& from, const RingConfig& to);
+
+[[nodiscard]] inline std::vector<BackendConfig> losing_backends(const RingConfig& from,
+                                                                const RingConfig& to) {
+  return gaining_backends(to, from);
+}
 
 }  // namespace mcring

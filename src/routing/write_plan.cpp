@@ -61,16 +61,20 @@ WritePlan::Step WritePlan::next(std::span<const Answer> answers, const Moment& m
       if (answer.is(ReplyKind::meta_done) && moment.in_time)
         return {gave_up_ ? Action::fail : Action::succeed};
       // Others have had the key meanwhile, so what this plan stored may be out of date.
-      return stored_ ? erase(State::repairing_from, Side::from) : Step{Action::fail};
-    case State::repairing_from: return erase(State::repairing_to, Side::to);
-    case State::repairing_to: return {Action::fail};
+      return stored_ ? discard() : Step{Action::fail};
+    case State::discarding_from: return erase(State::discarding_to, Side::to);
+    case State::discarding_to: return {Action::fail};
     default: return go_on(answers, moment);
   }
 }
 
+WritePlan::Step WritePlan::discard() {
+  return erase(State::discarding_from, Side::from);
+}
+
 WritePlan::Step WritePlan::ask(State state, Side side, OwnRequest request) {
   state_ = state;
-  Step step{Action::ask, side};
+  Step step{Action::ask, side, {}, state == State::fetching || state == State::copying};
   step.requests.push_back(std::move(request));
   return step;
 }
@@ -104,7 +108,7 @@ WritePlan::Step WritePlan::go_on(std::span<const Answer> answers, const Moment& 
   if (!understood || !moment.may_go_on) return give_up();
   switch (state_) {
     case State::looking: return after_look(answer);
-    case State::discarding: return settle();
+    case State::dropping_stale: return settle();
     case State::fetching: return is_miss(answer) ? run(Side::to) : copy(answer, answers.front(), moment.wall);
     case State::copying:
       if (answer.is(ReplyKind::meta_done)) {
@@ -118,7 +122,7 @@ WritePlan::Step WritePlan::go_on(std::span<const Answer> answers, const Moment& 
 WritePlan::Step WritePlan::after_look(const Answer& answer) {
   if (is_miss(answer)) return run(Side::from);
   // Looking has won the right to refill a stale item, and no client would ever be told to.
-  return MetaReply(answer.bytes, key_).has('W') ? erase(State::discarding, Side::to) : settle();
+  return MetaReply(answer.bytes, key_).has('W') ? erase(State::dropping_stale, Side::to) : settle();
 }
 
 WritePlan::Step WritePlan::settle() {

@@ -1,7 +1,7 @@
 // The steps around a write to a key that is moving. docs/handoff.pml checks their order: change both or
 // neither.
 //
-//   peek --> lock --> at the new owner? --> fetch, copy, delete --> run --> unlock --> repair, if the lock
+//   peek --> lock --> at the new owner? --> fetch, copy, delete --> run --> unlock --> discard, if the lock
 //   was lost
 //
 // It only decides. Its owner sends the requests, and runs the clients' commands.
@@ -36,6 +36,7 @@ class WritePlan {
     Action action;
     Side side = Side::from;
     std::vector<OwnRequest> requests;
+    bool carries_value = false;  // It fetches or copies the item.
   };
 
   // What holds when a step has ended.
@@ -59,6 +60,10 @@ class WritePlan {
   // Takes the answers to the last step's requests or commands.
   [[nodiscard]] Step next(std::span<const Answer> answers, const Moment& moment);
 
+  // Deletes the key at both owners, which is always safe, and then fails.
+  [[nodiscard]] Step discard();
+  [[nodiscard]] bool has_discarded() const { return state_ == State::discarding_to; }
+
   // Set if it has copied the item.
   [[nodiscard]] const std::optional<Tokens>& copied() const { return copied_; }
 
@@ -67,14 +72,14 @@ class WritePlan {
     peeking,
     locking,
     looking,
-    discarding,
+    dropping_stale,
     fetching,
     copying,
     deleting,
     running,
     unlocking,
-    repairing_from,
-    repairing_to
+    discarding_from,
+    discarding_to
   };
 
   [[nodiscard]] Step ask(State state, Side side, OwnRequest request);

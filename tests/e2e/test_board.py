@@ -84,11 +84,75 @@ def test_a_backend_from_another_pool_does_not_bring_that_pool_along(world):
     assert hits(proxy.wire(), KEYS) == KEYS and board.read(elsewhere.wire()) is None
 
 
+def test_a_new_proxy_prefers_a_live_board_to_a_leftover(world):
+    a, b, elsewhere = world.backends("abx")
+    board.write([b], {"format": 1, "version": 500, "stage": "stable", "from": board.ring([b, elsewhere])})
+    first = world.proxy([a])
+    fill(first.wire(), KEYS)
+    until(lambda: a.wire().ask(b"mg mcring:default:driver\r\n") == b"HD\r\n")
+    assert hits(world.proxy([a, b]).wire(), KEYS) == KEYS
+
+
+def test_a_backend_that_another_pool_uses_is_not_taken_but_that_whole_pool_can_be_joined(world):
+    a, b, c = world.backends("abc")
+    theirs, ours = world.proxy([a, b]), world.proxy([c])
+    fill(theirs.wire(), KEYS)
+    until(lambda: b.wire().ask(b"mg mcring:default:driver\r\n") == b"HD\r\n")
+    before = board.read(b.wire())
+    ours.reload([b, c])
+    await_problem(ours, f"{b.address} is in use by another pool")
+    assert hits(ours.wire(), KEYS) == []
+    ours.change([a, b])
+    assert hits(theirs.wire(), KEYS) == hits(ours.wire(), KEYS) == KEYS and board.read(b.wire()) == before
+
+
+def test_a_distant_backend_is_heard_beside_a_near_one(world):
+    a, b = world.backends("ab")
+    relay, distant = world.relay(a)
+    relay.latency = 0.3
+    first = world.proxy([distant])
+    board.await_stage(first, "stable")
+    second = world.proxy([distant])
+    first.reload([distant, b])
+    until(lambda: second.address in (first.handoff()["held_by"] or ""))
+    assert board.read(a.wire())["version"] == 1
+
+
+def test_a_rollback_does_not_wait_for_a_new_backend_that_has_died(world):
+    a, b = world.backends("ab")
+    proxy = world.proxy([a], handoff={"sweep_rate": 1})
+    fill(proxy.wire(), KEYS)
+    proxy.reload([a, b])
+    board.await_stage(proxy, "drain")
+    b.process.kill()
+    proxy.change([a], handoff=True)
+    fill(proxy.wire(), KEYS)
+
+
+def test_a_change_that_too_few_backends_can_be_reached_for_says_so(world):
+    a, b, c = world.backends("abc")
+    b.freeze()
+    c.freeze()
+    proxy = world.proxy([a])
+    proxy.reload([a, b, c])
+    await_problem(proxy, "too few backends of the file")
+    fill(proxy.wire(), KEYS)
+
+
+def test_a_board_too_large_to_store_blocks_the_change_and_loses_nothing(world):
+    (a,) = world.backends("a", "-I", "1k", "-o", "slab_chunk_max=1024")
+    proxy = world.proxy([a])
+    fill(proxy.wire(), KEYS)
+    proxy.reload([a, *({"name": backend.name * 250, "address": backend.address} for backend in world.backends("bcde"))])
+    await_problem(proxy, "object too large for cache; make room there")
+    assert hits(proxy.wire(), KEYS) == KEYS and proxy.handoff()["state"] == "stable"
+
+
 def test_a_new_backend_is_waited_for(world):
     a, b = world.backend("a").start(), world.backend("b")
     proxy = world.proxy([a])
     proxy.reload([a, b])
-    await_problem(proxy, f"the new backend {b.address} does not answer: Connection refused")
+    await_problem(proxy, f"the new backend {b.address} does not answer (Connection refused)")
     fill(proxy.wire(), KEYS)
     b.start()
     proxy.settle()
@@ -185,14 +249,17 @@ def test_a_board_from_a_later_release_is_left_alone(world):
     assert board.read(a.wire()) == {"format": 2}
 
 
-def test_with_handoffs_off_nothing_is_kept_on_the_backends_until_they_are_turned_on(world):
+def test_with_handoffs_off_the_board_goes_and_a_new_one_comes_when_they_are_on_again(world):
     a, b = world.backends("ab")
-    proxy = world.proxy([a], handoff=False)
-    proxy.change([b])
+    proxy = world.proxy([a])
+    proxy.wire().ask(b"".join(store(key, b"old") for key in KEYS))
+    proxy.change([a, b], handoff=False)
     fill(proxy.wire(), KEYS)
-    assert (a.wire().stats()["total_items"], b.wire().stats()["total_items"]) == ("0", "300")
-    proxy.change([b], handoff=True)
-    proxy.change([a], handoff=True)
+    until(lambda: board.read(a.wire()) is None)
+    assert b.wire().stats()["total_items"] == str(len(hits(b.wire(), KEYS)))
+    proxy.reload([a, b], handoff=True)
+    board.await_stage(proxy, "stable")
+    proxy.change([a])
     assert hits(proxy.wire(), KEYS) == KEYS
 
 

@@ -48,7 +48,7 @@ def test_wrong_usage_exits_2(arguments):
 
 def test_every_example_is_valid(tmp_path):
     examples = list((ROOT / "config").glob("*.yaml"))
-    for page in ROOT / "README.md", ROOT / "docs/configuration.md":
+    for page in ROOT / "README.md", ROOT / "docs/configuration.md", ROOT / "docs/scaling.md":
         for number, text in enumerate(re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)):
             examples.append(tmp_path / f"{page.stem}{number}.yaml")
             examples[-1].write_text(text)

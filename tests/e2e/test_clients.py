@@ -55,7 +55,7 @@ def test_python_cas_and_stats(proxy):
     token = client.gets("k")[1]
     assert (client.cas("k", b"2", token), client.cas("k", b"3", token)) == (True, False)
     assert client.stats()[b"cas_hits"] == 1
-    assert pylibmc.Client([proxy.address]).get_stats()[0][1]["cas_badval"] == b"1"
+    assert pylibmc.Client([proxy.address]).get_stats()[0][1]["limit_maxbytes"] == b"%d" % (3 * 128 << 20)
 
 
 @pytest.mark.parametrize("language, script", [("php", "memcached.php"), ("php", "memcache.php"), ("perl", "fast.pl")])

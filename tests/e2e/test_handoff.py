@@ -5,10 +5,11 @@ import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import board
 import pytest
-from harness import ROOT, UNAVAILABLE, fill, hits, store, until, value
+from harness import ROOT, SANITIZED, UNAVAILABLE, fill, hits, store, until, value
 
 KEYS = [b"key:%d" % number for number in range(300)]
 
@@ -166,6 +167,23 @@ def test_in_a_handoff_a_dead_old_owner_gives_misses_and_write_errors(world):
     new.wire().check(store(b"moved", b"x"), b"STORED\r\n")
     wire = world.proxy([new], timeout="10m").wire()
     wire.check(b"get absent moved\r\ndelete absent\r\n", value(b"moved", b"x") + b"END\r\n" + UNAVAILABLE)
+
+
+def test_many_small_writes_to_large_values_are_all_served(world):
+    old, _, proxy = moving(world, "drain", "-m", "512")
+    data = b"x" * 1_000_000
+    old.wire().check(b"".join(store(key, data) for key in KEYS), b"STORED\r\n" * len(KEYS))
+    before = proxy.process.rss()
+    proxy.wire().check(b"".join(b"touch %s 0\r\n" % key for key in KEYS), b"TOUCHED\r\n" * len(KEYS))
+    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{proxy.process.pid}/status").read_text())[0]) << 10
+    assert SANITIZED or peak - before < 150 << 20
+
+
+def test_a_key_that_moves_does_not_escape_a_delayed_flush(world):
+    old, new, proxy = moving(world, "switch")
+    fill(old.wire(), [b"k"])
+    proxy.wire().check(b"flush_all 500\r\nappend k 0 0 0\r\n\r\n", b"OK\r\nSTORED\r\n")
+    assert 400 < int(new.wire().ask(b"mg k t\r\n")[4:]) < 500
 
 
 @pytest.mark.parametrize("change", [{"hash": "xxh3"}, {"virtual_nodes": 300}, {"hash_tag": ":5"}])

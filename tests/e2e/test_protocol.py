@@ -115,6 +115,14 @@ def test_flush_all_reaches_a_backend_that_owns_nothing(world):
     b.wire().check(b"get k\r\n", b"END\r\n")
 
 
+def test_a_line_full_of_tokens_is_still_one_request(world):
+    wire = world.proxy(world.backends("a")).wire()
+    wire.check(store(b"other", b"x"), b"STORED\r\n")
+    for padding in range(1940, 2040, 10):
+        assert b"ERROR" in wire.ask(b"ms k 12 C2 C2 C2 C2 E2 O%s\r\ndelete other\r\n" % (b"x" * padding))
+    wire.check(b"get other\r\n", value(b"other", b"x") + b"END\r\n")
+
+
 def test_administrative_commands_do_not_reach_the_backends(world):
     (backend,) = world.backends("a", "--enable-shutdown")
     wire = world.proxy([backend]).wire()

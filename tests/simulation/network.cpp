@@ -72,7 +72,7 @@ void Connection::serve(const std::shared_ptr<Socket>& socket) {
                          command.data.substr(0, 20), reply.substr(0, 60));
     });
   }
-  socket->last_reply = std::max(socket->last_reply, world.now() + world.delay());
+  socket->last_reply = std::max(socket->last_reply, world.now() + world.delay() + server.distance);
   socket->inbox.post(socket->last_reply, [socket, reply = std::move(reply)] {
     if (socket->near_end->socket_ == socket) socket->near_end->receive(reply);
   });

@@ -104,6 +104,7 @@ void Scenario::set_the_scene() {
     Server& server =
         network_.servers.emplace_back(world_, std::string(1, static_cast<char>('a' + index)), address);
     server.denies_dumps = !faultless_ && world_.one_in(15);
+    if (!faultless_ && world_.one_in(40)) server.distance = world_.up_to(400ms);
     if (index < in_use) {
       file_.pool.ring.backends.push_back({server.name, address});
     } else {

@@ -55,6 +55,7 @@ class Server {
   unsigned incarnation = 0;
   TimePoint frozen_until = long_ago;
   bool denies_dumps = false;
+  Duration distance{};  // Added to each reply.
 
  private:
   [[nodiscard]] std::int64_t clock() const;

@@ -12,7 +12,8 @@ TEST_CASE("the salt is taken from the tokens of a request, and from nothing else
       {Command::meta_set, "ms E1005 1 OC1005 C1005 E1007", "ms E1005 1 OC1005 C5 E7"},
       {Command::meta_delete, "md k C0", "md k C0"},
       {Command::meta_arithmetic, "ma k Cx k", "ma k Cx k"},
-      {Command::meta_set, "ms k 1 I C7", "ms k 1 I C1"},
+      {Command::meta_set, "ms k 1 I C1", "ms k 1 I C1"},
+      {Command::meta_set, "ms k 1 E1002 C1003 C1004 E1005", "ms k 1 E2 C3 C1004 E1005"},
       {Command::meta_set, "ms k 1 I C998 E999", "ms k 1 I C18446744073709551614 E18446744073709551615"},
   }));
   CHECK(without_salt(command, line + "\r\n", 1000).finish() == expected + "\r\n");

@@ -152,6 +152,47 @@ TEST_CASE("a write waits for another's lock until its deadline") {
   CHECK(moving.heard == unavailable);
 }
 
+TEST_CASE("a read passes another client's write that waits for the lock, but not its own") {
+  Moving moving(Stage::switch_over);
+  WiredClient other(moving.pool);
+  moving.send("delete k|gets k|");
+  other.send("get k\r\n");
+  moving.step(0, "ms @ 0 ME T3 c||", "NS c0|");
+  moving.step(0, "get k|", "VALUE k 0 1|x|END|");
+  CHECK(other.replies() == value("k", "x") + "END\r\n");
+  moving.lock();
+  CHECK(moving.heard.empty());
+}
+
+TEST_CASE("a write that fails without a word takes the old value with it") {
+  Moving moving(Stage::drain);
+  moving.pool[0].down = true;
+  moving.send("set k 0 0 1 noreply|x|get k|");
+  moving.step(1, "md k|", "HD|");
+  moving.step(1, "get k|", "END|");
+  CHECK(moving.heard == "END\r\n");
+}
+
+TEST_CASE("only so many values are on their way at once, and a client with many writes must wait") {
+  Moving moving(Stage::switch_over);
+  const auto count = [&](std::string_view verb) {
+    const std::string sent = moving.pool[0].requests();
+    std::size_t found = 0;
+    for (std::size_t at = 0; (at = sent.find(verb, at)) != std::string::npos; ++at) ++found;
+    return found;
+  };
+  std::string deletes;
+  for (int number = 0; number < 1000; ++number) deletes += "delete k" + std::to_string(number) + "|";
+  moving.send(deletes);
+  REQUIRE(count("ms ") == 256);
+  REQUIRE(moving.pool[0].reply(repeat("HD c1\r\n", 256)));
+  moving.client.replies();
+  CHECK(count(" v f t") == 64);
+  REQUIRE(moving.pool[0].reply(repeat("EN\r\n", 2 * 3)));
+  moving.client.replies();
+  CHECK(count(" v f t") == 3);
+}
+
 TEST_CASE("a flush in a handoff goes round twice") {
   Moving moving(Stage::drain);
   moving.send("flush_all|");
