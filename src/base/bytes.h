@@ -73,6 +73,7 @@ struct Payload {
   std::string_view data;
   Block* block = nullptr;
 
+  [[nodiscard]] static Payload of(const Bytes& bytes) { return {bytes.view, bytes.block.get()}; }
   [[nodiscard]] Bytes keep() const { return block != nullptr ? Bytes{block, data} : Bytes::copy(data); }
 };
 

@@ -37,9 +37,6 @@ class InputBuffer {
     return {part, large ? block_.get() : nullptr};
   }
 
-  // Makes `part` of the view outlive this buffer.
-  [[nodiscard]] Bytes keep(std::string_view part) const { return lend(part).keep(); }
-
   // Gives back the memory that the remaining bytes do not need.
   void shrink();
 

@@ -18,7 +18,7 @@ struct Subnet {
   // The /16 that it lies in, or for IPv6 the /64.
   [[nodiscard]] Subnet neighbourhood() const;
 
-  auto operator<=>(const Subnet&) const = default;
+  auto operator<=>(const Subnet&) const = default;  // NOLINT(modernize-use-nullptr): it misreads this.
 };
 
 // An address without a length is a subnet of one.

@@ -18,7 +18,7 @@ BoardThread::BoardThread(const Commons& commons, Coordinator::Setup setup, Wish 
       coordinator_(*this, std::move(setup), std::move(wish)) {}
 
 BoardThread::~BoardThread() {
-  stop();
+  halt();
   for (const auto& [address, link] : links_) link->disconnect();
 }
 
@@ -39,8 +39,12 @@ void BoardThread::on_oldest_topology(std::size_t worker, std::uint64_t serial) {
   asio::post(loop_.io, [this, worker, serial] { coordinator_.on_oldest_topology(worker, serial); });
 }
 
-void BoardThread::stop() {
-  if (!thread_.joinable()) return;
+void BoardThread::halt() {
+  loop_.io.stop();
+  if (thread_.joinable()) thread_.join();
+}
+
+void BoardThread::step_down() {
   asio::post(loop_.io, [this] {
     stop_by_ = Clock::now() + timing::poll / 2;
     coordinator_.stop();

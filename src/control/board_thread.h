@@ -35,8 +35,9 @@ class BoardThread final : private Surroundings, private PoolHost {
   void configure(Wish wish);
   void on_oldest_topology(std::size_t worker, std::uint64_t serial);
 
-  // Gives it a moment to step down, ends the thread and waits for it.
-  void stop();
+  // Both end the thread and wait for it. The first gives it a moment to let another proxy drive.
+  void step_down();
+  void halt();
 
  private:
   [[nodiscard]] Link& link(const Address& backend) override;

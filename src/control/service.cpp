@@ -54,7 +54,7 @@ Service::Service(asio::io_context& io, const Config& config, ConfigSource source
 
 Service::~Service() {
   for (Worker& worker : workers_) worker.stop();
-  board_->stop();
+  board_->halt();
 }
 
 void Service::prepare_board(const Commons& commons) {
@@ -94,6 +94,7 @@ void Service::run() {
   board_->start(own_endpoints);
   await_signal();
   io_.run();
+  board_->step_down();
   log::info("stopped");
 }
 

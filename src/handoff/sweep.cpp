@@ -71,7 +71,7 @@ void Sweep::do_without(Dump::Outcome outcome, const std::string& reason, TimePoi
   put_off_backend("cannot be swept yet: " + reason, now);
 }
 
-void Sweep::on_reply(Exchange& exchange, ReplyKind /*kind*/, Bytes&& /*reply*/, TimePoint /*now*/) {
+void Sweep::on_reply(Exchange& exchange, ReplyKind /*kind*/, const Payload& /*reply*/, TimePoint /*now*/) {
   end_move(exchange);
 }
 

@@ -28,7 +28,7 @@ class Sweep final : public Scan, private Requester {
   void do_without(Dump::Outcome outcome, const std::string& reason, TimePoint now,
                   const HandoffConfig& config) override;
 
-  void on_reply(Exchange& exchange, ReplyKind kind, Bytes&& reply, TimePoint now) override;
+  void on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply, TimePoint now) override;
   void on_failure(Exchange& exchange, Failure failure) override;
   void end_move(Exchange& exchange);
 

@@ -100,10 +100,14 @@ bool BackendPipeline::deliver_single(Reply& reply, InputBuffer& input) {
 void BackendPipeline::complete_front(const Reply& reply, const InputBuffer& input) {
   Exchange& exchange = awaiting_.pop();
   if (exchange.requester == nullptr) return exchange.destroy();
-  const bool salted = exchange.traits.wants_token && !reply.bytes.empty();
-  exchange.requester->on_reply(exchange, reply.kind,
-                               salted ? with_salt(reply, exchange.key(), salt_) : input.keep(reply.bytes),
-                               received_at_);
+  if (exchange.traits.wants_token && !reply.bytes.empty()) [[unlikely]]
+    return complete_salted(exchange, reply);
+  exchange.requester->on_reply(exchange, reply.kind, input.lend(reply.bytes), received_at_);
+}
+
+[[gnu::noinline]] void BackendPipeline::complete_salted(Exchange& exchange, const Reply& reply) const {
+  const Bytes salted = with_salt(reply, exchange.key(), salt_);
+  exchange.requester->on_reply(exchange, reply.kind, Payload::of(salted), received_at_);
 }
 
 void BackendPipeline::fail_all(Failure failure) {

@@ -54,6 +54,7 @@ class BackendPipeline {
   [[nodiscard]] bool deliver_retrieval(const Reply& reply, const InputBuffer& input);
   [[nodiscard]] bool deliver_single(Reply& reply, InputBuffer& input);
   void complete_front(const Reply& reply, const InputBuffer& input);
+  void complete_salted(Exchange& exchange, const Reply& reply) const;
 
   std::uint64_t salt_;
   OutputQueue output_;

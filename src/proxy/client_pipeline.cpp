@@ -38,7 +38,7 @@ bool may_change(Exchange& other, Exchange& read) {
       parse_requests(input, deadline);
       if (flush_ == Flush::waiting && under_way_ == 1) send_flush(deadline);
     }
-    leave_view();
+    if (--under_way_ == 0) leave_view();
   }
   if (starved_ && !queue_.empty()) queue_.back()->ends_burst = true;
 }
@@ -56,7 +56,7 @@ bool ClientPipeline::take_view(TimePoint now) {
 }
 
 void ClientPipeline::leave_view() {
-  if (--under_way_ == 0) router_.release(*std::exchange(view_, nullptr));
+  router_.release(*std::exchange(view_, nullptr));
 }
 
 void ClientPipeline::parse_requests(InputBuffer& input, TimePoint deadline) {
@@ -85,7 +85,7 @@ void ClientPipeline::start(const Request& request, const InputBuffer& input, Tim
   } else if (keys::is_reserved(request.key)) [[unlikely]] {
     finish(exchange, reply_without_backend(exchange.traits, exchange.line(), key_is_reserved));
   } else {
-    route(exchange, input.lend(request.data), deadline);
+    route(exchange, request.key, input.lend(request.data), deadline);
   }
 }
 
@@ -108,15 +108,15 @@ void ClientPipeline::start(const Request& request, const InputBuffer& input, Tim
 [[gnu::noinline]] void ClientPipeline::send_flush(TimePoint deadline) {
   Exchange& exchange = *queue_.back();
   exchange.state = Exchange::State::sent;
-  flush_ = Flush::running;
+  flush_ = licensed_ ? Flush::running : Flush::none;
   if (licensed_) router_.send_flush(*view_, {&exchange, {}, deadline});
   on_sent(exchange, licensed_ ? Admission::queued : Admission::refused);
 }
 
-void ClientPipeline::route(Exchange& exchange, Payload payload, TimePoint deadline) {
+void ClientPipeline::route(Exchange& exchange, std::string_view key, Payload payload, TimePoint deadline) {
   if (!licensed_) [[unlikely]]
     return on_sent(exchange, Admission::refused);
-  const Route route = view_->topology->route(exchange.key());
+  const Route route = view_->topology->route(key);
   exchange.position = route.position;
   if (!route.moves()) [[likely]]
     return send(route.from, exchange, payload, deadline);
@@ -133,7 +133,7 @@ void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
   if (admission == Admission::refused) on_failure(exchange, Failure::backend_down);
 }
 
-[[gnu::flatten]] void ClientPipeline::on_reply(Exchange& exchange, ReplyKind kind, Bytes&& reply,
+[[gnu::flatten]] void ClientPipeline::on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply,
                                                TimePoint now) {
   // A late read is no harm: wherever it ran, nothing there is older than the moment that it was routed.
   if (view_->is_overdue(now) && !is_read(exchange.traits) && exchange.traits.command != Command::stats)
@@ -141,10 +141,12 @@ void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
     return on_failure(exchange, Failure::backend_down);
   }
   leave_backend(exchange);
-  if (fetches_value(exchange.traits.command)) window_.on_value(reply.view.size());
+  if (fetches_value(exchange.traits.command)) window_.on_value(reply.data.size());
   if (is_silenced(exchange.traits, kind)) return finish(exchange, {});
-  if (should_shed(exchange, kind, reply)) return shed(exchange, reply.view.size());
-  finish(exchange, std::move(reply));
+  const bool short_of_room = shed_count_ > 0 || backlog() >= ClientWindow::shed_backlog;
+  if (short_of_room && may_shed(exchange, kind, reply.data)) [[unlikely]]
+    return shed(exchange, reply.data.size());
+  finish(exchange, reply.keep());
 }
 
 [[gnu::noinline]] void ClientPipeline::on_failure(Exchange& exchange, Failure failure) {
@@ -158,9 +160,13 @@ void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
 void ClientPipeline::leave_backend(Exchange& exchange) {
   window_.on_finished(exchange.traits, exchange.size);
   if (exchange.state == Exchange::State::resent) --shed_count_;
-  if (flush_ == Flush::running) flush_ = Flush::none;
+  if (--under_way_ == 0) on_all_answered();
+}
+
+[[gnu::noinline]] void ClientPipeline::on_all_answered() {
   leave_view();
-  if (under_way_ == 0 && !starved_) wake_();  // It may have waited for just this.
+  if (flush_ == Flush::running) flush_ = Flush::none;
+  if (!starved_) wake_();  // It may have waited for just this.
 }
 
 void ClientPipeline::finish(Exchange& exchange, Bytes&& reply) {
@@ -173,11 +179,12 @@ void ClientPipeline::finish(Exchange& exchange, Bytes&& reply) {
 // The window cannot foresee values far larger than the last ones. Those that find no room are
 // fetched again when the client is ready for them. Once one is shed so are those after it, or
 // a later read of a key could return an older value.
-bool ClientPipeline::should_shed(Exchange& exchange, ReplyKind kind, const Bytes& reply) const {
-  if (shed_count_ == 0 && backlog() < ClientWindow::shed_backlog) return false;
+[[gnu::noinline]] bool ClientPipeline::may_shed(Exchange& exchange, ReplyKind kind,
+                                                std::string_view reply) const {
   // The right to refill an item is given only once.
-  const bool replaceable = kind == ReplyKind::value ||
-                           (kind == ReplyKind::meta_value && !MetaReply(reply, exchange.key()).has('W'));
+  const bool replaceable =
+      kind == ReplyKind::value ||
+      (kind == ReplyKind::meta_value && !MetaReply(Bytes::constant(reply), exchange.key()).has('W'));
   return replaceable && can_resend(exchange, queue_);
 }
 
@@ -197,7 +204,7 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
     if (exchange->state != Exchange::State::shed) continue;
     expected += std::exchange(exchange->size, 0);
     exchange->state = Exchange::State::resent;
-    route(*exchange, {}, deadline);
+    route(*exchange, exchange->key(), {}, deadline);
   }
 }
 
@@ -239,7 +246,7 @@ void ClientPipeline::abandon() {
       exchange.destroy();
     }
   }
-  if (view_ != nullptr) router_.release(*std::exchange(view_, nullptr));
+  if (view_ != nullptr) leave_view();
   under_way_ = 0;
   flush_ = Flush::none;
   output_.clear();

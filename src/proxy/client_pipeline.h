@@ -54,7 +54,7 @@ class ClientPipeline final : private Requester {
   // A flush_all runs by itself, between the requests before it and those after.
   enum class Flush : std::uint8_t { none, waiting, running };
 
-  void on_reply(Exchange& exchange, ReplyKind kind, Bytes&& reply, TimePoint now) override;
+  void on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply, TimePoint now) override;
   void on_failure(Exchange& exchange, Failure failure) override;
 
   [[nodiscard]] std::size_t backlog() const { return held_bytes_ + output_.size(); }
@@ -64,12 +64,13 @@ class ClientPipeline final : private Requester {
   void start(const Request& request, const InputBuffer& input, TimePoint deadline);
   void start_broadcast(const Request& request, TimePoint deadline);
   void send_flush(TimePoint deadline);
-  void route(Exchange& exchange, Payload payload, TimePoint deadline);
+  void route(Exchange& exchange, std::string_view key, Payload payload, TimePoint deadline);
   void send(NodeId node, Exchange& exchange, Payload payload, TimePoint deadline);
   void on_sent(Exchange& exchange, Admission admission);
   void finish(Exchange& exchange, Bytes&& reply);
   void leave_backend(Exchange& exchange);
-  [[nodiscard]] bool should_shed(Exchange& exchange, ReplyKind kind, const Bytes& reply) const;
+  void on_all_answered();
+  [[nodiscard]] bool may_shed(Exchange& exchange, ReplyKind kind, std::string_view reply) const;
   void shed(Exchange& exchange, std::size_t reply_size);
   void resend_shed(TimePoint deadline);
   void collect_stats(Exchange& exchange);

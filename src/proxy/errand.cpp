@@ -17,7 +17,7 @@ std::size_t Errand::send(Link& link, const Request& request, const Bytes& data, 
   exchange.size = static_cast<std::uint32_t>(index);
   answers_.push_back({Answer::Fate::unsent});
   exchanges_.push_back(nullptr);
-  if (link.enqueue(exchange, {data.view, data.block.get()}, deadline) == Admission::refused) {
+  if (link.enqueue(exchange, Payload::of(data), deadline) == Admission::refused) {
     exchange.destroy();
   } else {
     exchanges_.back() = &exchange;
@@ -31,9 +31,9 @@ std::vector<Answer> Errand::take_answers() {
   return std::exchange(answers_, {});
 }
 
-[[gnu::noinline]] void Errand::on_reply(Exchange& exchange, ReplyKind kind, Bytes&& reply,
+[[gnu::noinline]] void Errand::on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply,
                                         TimePoint /*now*/) {
-  finish(exchange, {Answer::Fate::answered, kind, std::move(reply)});
+  finish(exchange, {Answer::Fate::answered, kind, reply.keep()});
 }
 
 [[gnu::noinline]] void Errand::on_failure(Exchange& exchange, Failure failure) {

@@ -29,7 +29,7 @@ class Errand final : private Requester {
   [[nodiscard]] std::vector<Answer> take_answers();
 
  private:
-  void on_reply(Exchange& exchange, ReplyKind kind, Bytes&& reply, TimePoint now) override;
+  void on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply, TimePoint now) override;
   void on_failure(Exchange& exchange, Failure failure) override;
   void finish(Exchange& exchange, Answer answer);
 

@@ -31,7 +31,7 @@ enum class Failure : std::uint8_t {
 class Requester {
  public:
   // For a retrieval the reply is a VALUE, or an END without bytes. `now` is after it arrived.
-  virtual void on_reply(Exchange& exchange, ReplyKind kind, Bytes&& reply, TimePoint now) = 0;
+  virtual void on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply, TimePoint now) = 0;
   // The request may or may not have taken effect.
   virtual void on_failure(Exchange& exchange, Failure failure) = 0;
 

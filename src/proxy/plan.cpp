@@ -58,13 +58,14 @@ bool Plan::carry_value(bool wanted) {
   return true;
 }
 
-void Plan::conclude_front(Answer answer, TimePoint now) {
+void Plan::conclude_front(const Answer& answer, TimePoint now) {
   Exchange& exchange = *jobs_.front().exchange;
   view_.backlog.writes -= is_read(exchange.traits) ? 0U : 1U;
   view_.backlog.bytes -= jobs_.front().data.view.size();
   jobs_.pop_front();
   if (exchange.requester == nullptr) return exchange.destroy();
-  if (answer.came()) return exchange.requester->on_reply(exchange, answer.kind, std::move(answer.bytes), now);
+  if (answer.came())
+    return exchange.requester->on_reply(exchange, answer.kind, Payload::of(answer.bytes), now);
   const bool lost = answer.fate == Answer::Fate::interrupted;
   exchange.requester->on_failure(exchange, lost ? Failure::connection_lost : Failure::backend_down);
 }

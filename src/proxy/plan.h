@@ -55,7 +55,7 @@ class Plan {
   [[nodiscard]] bool carry_value(bool wanted);
 
   void add_first(Job job);
-  void conclude_front(Answer answer, TimePoint now);
+  void conclude_front(const Answer& answer, TimePoint now);
 
   [[nodiscard]] std::deque<Job>& jobs() { return jobs_; }
   [[nodiscard]] std::size_t requests_sent() const { return errand_.size(); }
