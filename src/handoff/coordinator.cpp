@@ -28,7 +28,10 @@ void Coordinator::take(Wish wish) {
   wish_is_new_ = true;
   placements_.push_back(wish_.placement);
   if (!wish_.pool.handoff.enabled) return;
-  if (!poller_) poller_.emplace(courier_, setup_.name, setup_.seed + wish_.generation, setup_.grace);
+  if (!poller_) {
+    poller_.emplace(courier_, setup_.name, setup_.seed + wish_.generation, setup_.grace);
+    started_ = never;
+  }
   poller_->want(wish_.pool.ring);
 }
 

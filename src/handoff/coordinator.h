@@ -80,7 +80,7 @@ class Coordinator {
   std::uint64_t serial_ = 0;
   std::vector<std::uint64_t> oldest_in_use_;  // By worker.
   HandoffReport report_;
-  TimePoint started_ = never;
+  TimePoint started_ = never;  // The first run of the poller.
   bool stopped_ = false;
 };
 

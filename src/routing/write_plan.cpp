@@ -15,12 +15,13 @@ using Action = WritePlan::Action;
 
 // memcached takes a longer life for a date.
 constexpr std::int64_t longest_relative_life = 30 * 24 * 60 * 60;
+constexpr std::int64_t latest_date = std::numeric_limits<std::int32_t>::max();
 
 std::int64_t expiry_for(std::int64_t seconds_left, WallTime wall) {
   if (seconds_left == -1) return 0;
   if (seconds_left <= longest_relative_life) return seconds_left;
   const std::int64_t now = std::chrono::duration_cast<std::chrono::seconds>(wall.time_since_epoch()).count();
-  return std::min<std::int64_t>(now + seconds_left, std::numeric_limits<std::int32_t>::max());
+  return std::min<std::int64_t>(now + seconds_left, latest_date);
 }
 
 // In seconds, or -1 for no end. memcached starts a delayed flush a second early.
@@ -32,8 +33,34 @@ std::int64_t life_of(const MetaReply& item, const Answer& flush_due) {
   return own == -1 ? most : std::min(own, most);
 }
 
+// A delete with a token that fits nothing. An `mg` would take from clients the right to refill a stale item.
+OwnRequest probe(std::string_view key) {
+  OwnRequest request = meta_request(Command::meta_delete, key, " C18446744073709551615");
+  request.traits.gives_token = false;
+  return request;
+}
+
 bool is_miss(const Answer& answer) {
-  return answer.is(ReplyKind::meta_miss);
+  return answer.is(ReplyKind::meta_miss) || answer.is(ReplyKind::meta_not_found);
+}
+
+// What makes an equal item: it may be stale, and a client may hold the right to refill it.
+std::vector<OwnRequest> copy_requests(std::string_view key, const MetaReply& item, std::int64_t expiry) {
+  const std::uint32_t flags = item.number<std::uint32_t>('f').value_or(0);
+  const std::string_view spelling = item.echoes_base64() ? " b" : "";
+  const bool stale = item.has('X');
+  const bool being_refilled = item.has('Z');
+  std::vector<OwnRequest> requests;
+  if (being_refilled && !stale && flags == 0 && item.value().empty()) {
+    requests.push_back(meta_request(Command::meta_get, key, fmt::format(" N{} c u{}", expiry, spelling)));
+    return requests;
+  }
+  requests.push_back(meta_request(Command::meta_set, key,
+                                  fmt::format(" ME F{} T{} c{}", flags, expiry, spelling), item.data()));
+  if (stale) requests.push_back(meta_request(Command::meta_delete, key, " I"));
+  if (being_refilled)
+    requests.push_back(meta_request(Command::meta_get, key, fmt::format(" R{} c u", latest_date)));
+  return requests;
 }
 
 }  // namespace
@@ -41,7 +68,7 @@ bool is_miss(const Answer& answer) {
 WritePlan::Step WritePlan::start() {
   if (stage_ < Stage::drain || !has_commands_) return lock();
   // The key comes first. A mover that has read it holds the lock until its copy is in place.
-  Step peek = ask(State::peeking, Side::from, meta_request(Command::meta_get, key_, " u"));
+  Step peek = ask(State::peeking, Side::from, probe(key_));
   peek.requests.push_back(meta_request(Command::meta_get, keys::lock(key_)));
   return peek;
 }
@@ -74,7 +101,7 @@ WritePlan::Step WritePlan::discard() {
 
 WritePlan::Step WritePlan::ask(State state, Side side, OwnRequest request) {
   state_ = state;
-  Step step{Action::ask, side, {}, state == State::fetching || state == State::copying};
+  Step step{Action::ask, side, {}, state == State::fetching};
   step.requests.push_back(std::move(request));
   return step;
 }
@@ -94,8 +121,7 @@ WritePlan::Step WritePlan::after_lock(const Answer& answer, const Moment& moment
   if (!answer.is(ReplyKind::meta_done)) return {Action::fail};
   lock_token_ = MetaReply(answer.bytes, {}).number<std::uint64_t>('c').value_or(0);
   if (!moment.may_go_on) return give_up();
-  if (stage_ == Stage::join)
-    return ask(State::looking, Side::to, meta_request(Command::meta_get, key_, " u"));
+  if (stage_ == Stage::join) return ask(State::looking, Side::to, probe(key_));
   return settle();
 }
 
@@ -103,26 +129,23 @@ WritePlan::Step WritePlan::after_lock(const Answer& answer, const Moment& moment
 WritePlan::Step WritePlan::go_on(std::span<const Answer> answers, const Moment& moment) {
   const Answer& answer = answers.back();
   if (answer.in_doubt()) return {Action::fail};
+  if (state_ == State::fetching)
+    took_refill_ = answer.is(ReplyKind::meta_value) && MetaReply(answer.bytes, key_).has('W');
   // A copy that finds no room is dropped. After any other error, nothing is known of the key.
   const bool understood = answer.came() && (!is_error(answer.kind) || state_ == State::copying);
-  if (!understood || !moment.may_go_on) return give_up();
+  if (!understood || !moment.may_go_on || gave_up_) return give_up();
   switch (state_) {
-    case State::looking: return after_look(answer);
-    case State::dropping_stale: return settle();
+    case State::looking: return is_miss(answer) ? run(Side::from) : settle();
     case State::fetching: return is_miss(answer) ? run(Side::to) : copy(answer, answers.front(), moment.wall);
     case State::copying:
-      if (answer.is(ReplyKind::meta_done)) {
-        copied_ = {original_token_, MetaReply(answer.bytes, key_).number<std::uint64_t>('c').value_or(0)};
+      if (answers.front().is(ReplyKind::meta_done)) {
+        const auto token = MetaReply(answer.bytes, key_).number<std::uint64_t>('c');
+        copied_ = {original_token_, token.value_or(original_token_)};
       }
+      took_refill_ = false;
       return erase(State::deleting, Side::from);
     default: return run(Side::to);
   }
-}
-
-WritePlan::Step WritePlan::after_look(const Answer& answer) {
-  if (is_miss(answer)) return run(Side::from);
-  // Looking has won the right to refill a stale item, and no client would ever be told to.
-  return MetaReply(answer.bytes, key_).has('W') ? erase(State::dropping_stale, Side::to) : settle();
 }
 
 WritePlan::Step WritePlan::settle() {
@@ -134,17 +157,12 @@ WritePlan::Step WritePlan::settle() {
 
 WritePlan::Step WritePlan::copy(const Answer& fetched, const Answer& flush_due, WallTime wall) {
   const MetaReply item(fetched.bytes, key_);
-  const auto flags = item.number<std::uint32_t>('f');
   const std::int64_t seconds_left = life_of(item, flush_due);
-  // A copy would pass for a good value, where the original is stale or stands in for one that is to come.
-  const bool sound = !item.has('W') && !item.has('X') && !(item.has('Z') && item.value().empty());
-  if (!sound || !flags || seconds_left == 0) return erase(State::deleting, Side::from);
-
+  if (seconds_left == 0) return erase(State::deleting, Side::from);
   original_token_ = item.number<std::uint64_t>('c').value_or(0);
   stored_ = true;
-  const std::string options = fmt::format(" ME F{} T{} c{}", *flags, expiry_for(seconds_left, wall),
-                                          item.echoes_base64() ? " b" : "");
-  return ask(State::copying, Side::to, meta_request(Command::meta_set, key_, options, item.data()));
+  state_ = State::copying;
+  return {Action::ask, Side::to, copy_requests(key_, item, expiry_for(seconds_left, wall)), true};
 }
 
 WritePlan::Step WritePlan::run(Side side) {
@@ -161,7 +179,8 @@ WritePlan::Step WritePlan::unlock() {
 
 WritePlan::Step WritePlan::give_up() {
   gave_up_ = true;
-  return unlock();
+  // No client would ever be told to refill the original.
+  return std::exchange(took_refill_, false) ? erase(State::deleting, Side::from) : unlock();
 }
 
 }  // namespace mcring

@@ -72,7 +72,6 @@ class WritePlan {
     peeking,
     locking,
     looking,
-    dropping_stale,
     fetching,
     copying,
     deleting,
@@ -87,7 +86,6 @@ class WritePlan {
   [[nodiscard]] Step lock();
   [[nodiscard]] Step after_lock(const Answer& answer, const Moment& moment);
   [[nodiscard]] Step go_on(std::span<const Answer> answers, const Moment& moment);
-  [[nodiscard]] Step after_look(const Answer& answer);
   [[nodiscard]] Step settle();
   [[nodiscard]] Step copy(const Answer& fetched, const Answer& flush_due, WallTime wall);
   [[nodiscard]] Step run(Side side);
@@ -102,7 +100,8 @@ class WritePlan {
   std::optional<std::uint64_t> lock_token_;
   std::uint64_t original_token_ = 0;
   std::optional<Tokens> copied_;
-  bool stored_ = false;  // A copy or a command has been sent.
+  bool stored_ = false;       // A copy or a command has been sent.
+  bool took_refill_ = false;  // By fetching a stale item.
   bool gave_up_ = false;
 };
 

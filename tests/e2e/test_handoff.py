@@ -58,6 +58,19 @@ def test_every_command_finds_a_key_that_has_not_moved_yet(world, stage):
         assert wire.ask(request) == reference.ask(request), command
 
 
+def test_a_sweep_keeps_what_is_stale_and_who_may_refill_it(world):
+    a, b, reference = world.backends("abr")
+    proxy = world.proxy([a])
+    histories = ["md K I", "md K I|mg K", "mg K R5000", "md K|mg K N0", "md K|mg K N500", "md K|mg K N500|md K I"]
+    wires, keys = (proxy.wire(), reference.wire()), KEYS[: len(histories)]
+    for key, history in zip(keys, histories):
+        for wire in wires:
+            wire.ask(f"ms K 1 T1000 F7|x|{history}|".encode().replace(b"|", b"\r\n").replace(b"K", key))
+    proxy.change([b])
+    reads = b"".join(b"mg %s v f k\r\n" % key * 2 for key in keys)
+    assert wires[0].ask(reads) == wires[1].ask(reads)
+
+
 def test_a_counter_continues_add_is_refused_and_only_the_latest_token_wins(world):
     old, new, proxy = moving(world, "switch")
     wire, direct = proxy.wire(), old.wire()

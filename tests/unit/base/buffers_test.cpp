@@ -26,7 +26,7 @@ TEST_CASE("bytes pass from an input buffer to an output queue unchanged, however
     fed += bytes;
     feed(input, bytes);
     if (const std::size_t count = random() % (input.view().size() + 1); count > 0) {
-      output.append(input.lend(input.view().substr(0, count))).keep();
+      output.append(input.lend(input.view().substr(0, count)).keep());
       input.consume(count);
     }
     if (random() % 4 == 0) input.expect(random() % mib);
@@ -41,8 +41,8 @@ TEST_CASE("bytes pass from an input buffer to an output queue unchanged, however
 TEST_CASE("a large value is shared and a small one is copied") {
   InputBuffer input;
   feed(input, std::string(100 * kib, 'x'));
-  CHECK(input.lend(input.view()).view.data() == input.view().data()).keep();
-  CHECK(input.lend(input.view().substr(0, 100)).block->capacity() < 256).keep();
+  CHECK(input.lend(input.view()).keep().view.data() == input.view().data());
+  CHECK(input.lend(input.view().substr(0, 100)).keep().block->capacity() < 256);
 }
 
 TEST_CASE("an announced message is read into one place") {

@@ -58,7 +58,7 @@ TEST_CASE("in join, a write stays at the old owner, and those queued share its l
   Moving moving(Stage::join);
   moving.send("incr k 1 noreply|get k|incr k 1|");
   moving.lock();
-  moving.step(1, "mg k u k|", "EN|");
+  moving.step(1, "md k C18446744073709551615|", "NF|");
   moving.step(0, "incr k 1|get k|incr k 1|", "1|VALUE k 0 1|1|END|2|");
   CHECK(moving.heard.empty());
   moving.unlock();
@@ -79,23 +79,37 @@ TEST_CASE("a write first moves the item, and a token for the original fits the c
   CHECK(moving.heard == "STORED\r\n");
 }
 
-TEST_CASE("an item that is stale, a placeholder or at its end is dropped and not copied") {
+TEST_CASE("a copy is stale, or awaits its refill, if the original does") {
+  const auto [item, copy] = GENERATE(table<std::string, std::string>({
+      {"VA 1 f0 t9 c1 kk X W|x|", "ms k 1 ME F0 T9 c|x|md k I|"},
+      {"VA 1 f0 t9 c1 kk Z X|x|", "ms k 1 ME F0 T9 c|x|md k I|mg k R2147483647 c u k|"},
+      {"VA 0 f0 t9 c1 kk Z||", "mg k N9 c u k|"},
+  }));
   Moving moving(Stage::switch_over);
   moving.send("touch k 5|");
   moving.lock();
-  moving.fetch(GENERATE("VA 1 f0 t9 c1 kk X W|x|", "VA 1 f0 t9 c1 kk Z X|x|", "VA 0 f0 t9 c1 kk Z||",
-                        "VA 1 f0 t0 c1 kk|x|"));
+  moving.fetch(item);
+  CHECK(moving.pool[1].requests() == Moving::expand(copy));
+}
+
+TEST_CASE("an item at its end is dropped, and so is a stale one that cannot be copied") {
+  Moving moving(Stage::switch_over);
+  moving.pool[1].down = true;
+  moving.send("touch k 5|");
+  moving.lock();
+  moving.fetch(GENERATE("VA 1 f0 t0 c1 kk|x|", "VA 1 f0 t9 c1 kk X W|x|"));
   moving.step(0, "md k|", "HD|");
-  moving.step(1, "touch k 5|", "NOT_FOUND|");
+  moving.unlock();
+  CHECK(moving.heard == unavailable);
 }
 
 TEST_CASE("in drain, a write takes no lock if the old owner has neither the key nor a lock") {
   Moving moving(Stage::drain);
   moving.send("delete k|");
-  moving.step(0, "mg k u k|mg @ k|", "EN|EN|");
+  moving.step(0, "md k C18446744073709551615|mg @ k|", "NF|EN|");
   moving.step(1, "delete k|", "DELETED|");
   moving.send("delete k|");
-  moving.step(0, "mg k u k|mg @ k|", "EN|HD k@|");
+  moving.step(0, "md k C18446744073709551615|mg @ k|", "NF|HD k@|");
   moving.lock();
   CHECK(moving.heard == "DELETED\r\n");
 }
