@@ -5,7 +5,6 @@
 // The requester owns it. One that goes away abandons it, and the backend then frees it in its turn.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -53,7 +52,9 @@ struct Exchange {
     void* const memory =
         Recycler::local().allocate(sizeof(Exchange) + request.key.size() + request.line.size());
     auto* const exchange = new (memory) Exchange(request, requester);
-    std::ranges::copy(request.line, std::ranges::copy(request.key, exchange->text()).out);
+    // std::ranges::copy would go a byte at a time.
+    request.key.copy(exchange->text(), request.key.size());
+    request.line.copy(exchange->text() + request.key.size(), request.line.size());
     return *exchange;
   }
 

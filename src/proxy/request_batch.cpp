@@ -78,7 +78,7 @@ bool RequestBatch::must_precede(const Retrieval& retrieval, const Exchange& exch
   for (Exchange* exchange = retrieval.exchanges.front(); exchange != nullptr;
        exchange = exchange->next_of_backend) {
     *cursor++ = ' ';
-    cursor = std::ranges::copy(exchange->key(), cursor).out;
+    cursor += exchange->key().copy(cursor, max_key_size);
     exchange->ends_line = exchange->next_of_backend == nullptr;
   }
   output_.append(crlf);
