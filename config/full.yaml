@@ -16,8 +16,14 @@ connections_per_backend: 1        # for each thread; raise it to use more of a b
 timeout: 1s                       # then a read misses and a write fails
 max_value_size: 32MiB             # backends apply their own, usually lower, limit too
 
+handoff:                          # how keys follow a change of the ring; or false. See docs/scaling.md
+  sweep_rate: 10000               # keys a second
+  linger: 10m                     # without progress, before the keys not yet moved are given up
+  flush_if_no_dump: false         # whether to empty a backend in use that gains keys and refuses dumps
+  # allow: [10.0.0.0/8]           # where backends that only the board names may be; default: near those below
+
 # These and the backends' names and weights decide where keys go.
-# Keep them the same on every proxy of a pool.
+# A change starts once no proxy of the pool has the old values.
 distribution: ring
 hash: murmur3                     # or xxh3
 virtual_nodes: 2048               # points on the ring for each unit of weight
