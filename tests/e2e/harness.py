@@ -163,6 +163,10 @@ class Proxy:
     def handoff(self):
         return self.status()["handoff"]
 
+    def await_licence(self):
+        """Until it has read the board, a proxy holds every request."""
+        self.wire().check(b"", b"")
+
     def settle(self):
         until(lambda: not self.handoff()["active"])
 

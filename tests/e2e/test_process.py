@@ -99,6 +99,7 @@ def test_sigterm_answers_what_is_in_flight_and_closes_the_rest(world):
     (backend,) = world.backends("a")
     proxy = world.proxy([backend])
     idle, waiting, halfway = proxy.wire(), proxy.wire(), proxy.wire()
+    proxy.await_licence()
     backend.freeze()
     for wire, request in (idle, b""), (waiting, b"get k\r\n"), (halfway, b"set j 0 0 2\r\nx"):
         wire.send(b"version\r\n" + request)
@@ -132,6 +133,7 @@ def test_a_second_interrupt_exits_cleanly_with_requests_in_flight(world):
     (backend,) = world.backends("a")
     proxy = world.proxy([backend], timeout="10m")
     wire = proxy.wire()
+    proxy.await_licence()
     backend.freeze()
     wire.send(b"version\r\nget k\r\n" + store(b"k", b"x" * 100_000))
     wire.expect(VERSION)
