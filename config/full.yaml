@@ -15,6 +15,9 @@ connections_per_backend: 1        # for each thread; raise it to use more of a b
 
 timeout: 1s                       # then a read misses and a write fails
 max_value_size: 32MiB             # backends apply their own, usually lower, limit too
+max_memory: 256MiB                # for requests and replies on their way; at least 8 times the line above
+max_connections: 65536
+failover: true                    # the others stand in for a backend that fails. See docs/failures.md
 
 handoff:                          # how keys follow a change of the ring; or false. See docs/scaling.md
   sweep_rate: 10000               # keys a second

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/memory.h"
 #include "base/version.h"
 
 namespace mcring {
@@ -34,15 +35,18 @@ Json describe_handoff(const Status& status) {
 
 Json describe_backends(const Status& status) {
   Json backends = Json::array();
+  const RecordPtr& board = status.handoff.record;
   for (NodeId id = 0; id < status.file.placement->node_count(); ++id) {
     const BackendConfig& backend = status.file.placement->node(id);
     const Health::Report health = status.health.of(backend.address)->report();
+    const Mark* const mark = board ? board->board.mark_of(backend.address) : nullptr;
     backends.push_back({{"name", backend.name},
                         {"address", backend.address.to_string()},
                         {"weight", backend.weight},
                         {"share", status.shares[id]},
                         {"state", name_of(health.state)},
-                        {"error", text_or_null(health.error)}});
+                        {"error", text_or_null(health.error)},
+                        {"failover", mark != nullptr ? Json(name_of(mark->state)) : Json()}});
   }
   return backends;
 }
@@ -55,6 +59,7 @@ std::string describe(const Status& status) {
       {"serving", status.serving},
       {"threads", status.process.threads},
       {"clients", status.process.open_connections.load()},
+      {"memory", {{"used_bytes", Memory::used()}, {"limit_bytes", Memory::limit()}}},
       {"generation", status.file.generation},
       {"reload",
        {{"error", status.reload_error ? Json(*status.reload_error) : Json()},

@@ -18,6 +18,9 @@ class Block {
  public:
   // A block with at least `capacity` bytes.
   [[nodiscard]] static BlockPtr create(std::size_t capacity) {
+    if (capacity > max_recycled) [[unlikely]]
+      return new (Recycler::allocate_new(sizeof(Block) + capacity)) Block(capacity);
+
     const std::size_t size = Recycler::usable_size(sizeof(Block) + capacity);
     return new (Recycler::local().allocate(size)) Block(size - sizeof(Block));
   }
@@ -31,11 +34,17 @@ class Block {
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
  private:
+  // Larger ones are rare, and rounding them up would waste much of the limit on memory.
+  static constexpr std::size_t max_recycled = 4 * mib - 2 * sizeof(std::size_t);
+
   explicit Block(std::size_t capacity) : capacity_(capacity) {}
 
   friend void intrusive_ptr_add_ref(Block* block) { ++block->references_; }
   friend void intrusive_ptr_release(Block* block) {
-    if (--block->references_ == 0) Recycler::local().release(block, sizeof(Block) + block->capacity_);
+    if (--block->references_ > 0) return;
+    if (block->capacity_ > max_recycled) [[unlikely]]
+      return Recycler::give_back(block, sizeof(Block) + block->capacity_);
+    Recycler::local().release(block, sizeof(Block) + block->capacity_);
   }
 
   std::size_t capacity_;

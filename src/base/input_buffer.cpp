@@ -3,20 +3,35 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/memory.h"
+
 namespace mcring {
 namespace {
 
 constexpr std::size_t read_capacity = Block::capacity_within(256 * kib);
+constexpr std::size_t frugal_capacity = Block::capacity_within(8 * kib);
 constexpr std::size_t min_read_size = 2 * kib;
 
 }  // namespace
 
-std::span<char> InputBuffer::prepare() {
-  const bool size_known = expected_ > size_;
-  if (room() < (size_known ? expected_ - size_ : min_read_size)) {
-    move_to_block(std::max(read_capacity, size_known ? expected_ : size_ + size_ / 2));
+std::size_t InputBuffer::capacity_needed() const {
+  if (expected_ > size_) return room() < expected_ - size_ ? expected_ : 0;
+  return room() < min_read_size ? size_ + std::max(size_ / 2, min_read_size) : 0;
+}
+
+std::span<char> InputBuffer::prepare(bool frugal) {
+  if (const std::size_t needed = capacity_needed(); needed > 0) {
+    move_to_block(std::max(frugal ? frugal_capacity : read_capacity, needed));
   }
   return {begin_ + size_, room()};
+}
+
+bool InputBuffer::reserve_rest(bool has_waited) {
+  const std::size_t needed = capacity_needed();
+  if (needed <= frugal_capacity) return true;
+  if (!Memory::admits(has_waited ? 0 : needed)) return false;
+  static_cast<void>(prepare(Memory::is_half_used()));
+  return true;
 }
 
 void InputBuffer::erase(std::string_view part) {

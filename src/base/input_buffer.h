@@ -13,11 +13,15 @@ namespace mcring {
 class InputBuffer {
  public:
   // Room for the next read. It may move the bytes, which ends every view into them.
-  [[nodiscard]] std::span<char> prepare();
+  [[nodiscard]] std::span<char> prepare(bool frugal = false);
+  // Makes room now for the rest of a large message. False if memory is too short for that; one that
+  // `has_waited` is held back no more than a small one.
+  [[nodiscard]] bool reserve(bool has_waited = false) { return empty() || reserve_rest(has_waited); }
   void commit(std::size_t count) { size_ += count; }
 
   [[nodiscard]] std::string_view view() const { return {begin_, size_}; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] std::size_t capacity() const { return block_ ? block_->capacity() : 0; }
 
   void consume(std::size_t count) {
     begin_ += count;
@@ -43,6 +47,8 @@ class InputBuffer {
  private:
   static constexpr std::size_t min_shared_size = 4 * kib;
 
+  [[nodiscard]] bool reserve_rest(bool has_waited);
+  [[nodiscard]] std::size_t capacity_needed() const;  // 0 if there is room.
   [[nodiscard]] std::size_t room() const;
   void move_to_block(std::size_t capacity);
 

@@ -35,7 +35,7 @@ class Recycler {
 
   [[nodiscard]] void* allocate(std::size_t size) {
     Idle*& list = idle_[size_class(size)];
-    if (list == nullptr) return ::operator new(usable_size(size));
+    if (list == nullptr) return allocate_new(usable_size(size));
     Idle* const memory = list;
     ASAN_UNPOISON_MEMORY_REGION(memory, usable_size(size));
     list = memory->next;
@@ -54,8 +54,18 @@ class Recycler {
     ASAN_POISON_MEMORY_REGION(memory, usable_size(size));
     idle_bytes_ += usable_size(size);
     // Starting afresh keeps the sizes of a past burst from crowding out those in use now.
-    if (idle_bytes_ > max_idle_bytes) purge();
+    if (idle_bytes_ > max_idle_bytes_) purge();
   }
+
+  // For memory that is not to be recycled, and may have any size.
+  [[nodiscard]] static void* allocate_new(std::size_t size);
+  static void give_back(void* memory, std::size_t size);
+
+  // Gives all idle memory back to the heap.
+  void purge();
+  // Call now and then. It purges if a burst has left memory behind.
+  void tidy();
+  void limit_idle_bytes(std::size_t most) { max_idle_bytes_ = std::min(most, max_idle_bytes); }
 
   [[nodiscard]] std::size_t idle_bytes() const { return idle_bytes_; }
 
@@ -67,10 +77,11 @@ class Recycler {
   static std::size_t size_class(std::size_t size) {
     return std::bit_width(std::max<std::size_t>(size, 64) - 1);
   }
-  void purge();
 
   std::array<Idle*, 64> idle_{};
   std::size_t idle_bytes_ = 0;
+  std::size_t max_idle_bytes_ = max_idle_bytes;
+  bool purged_ = false;  // Since it last tidied.
 };
 
 template <typename T>

@@ -13,6 +13,19 @@ const Address& server_of(const Aliases& aliases, const Address& address) {
   return alias == aliases.end() ? address : alias->second;
 }
 
+const Mark* Board::mark_of(const Address& backend) const {
+  const auto mark = marks.find(server_of(aliases, backend));
+  return mark == marks.end() ? nullptr : &mark->second;
+}
+
+Marks Board::marks_of(const Addresses& backends) const {
+  Marks found;
+  for (const Address& backend : backends) {
+    if (const Mark* const mark = mark_of(backend)) found.emplace(backend, *mark);
+  }
+  return found;
+}
+
 Addresses Board::members() const {
   if (!uses_new_ring(stage)) return addresses_of(from);
   return uses_old_ring(stage) ? audience() : addresses_of(newest_ring());

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "base/address.h"
+#include "board/mark.h"
 #include "board/stage.h"
 #include "config/config.h"
 
@@ -24,12 +25,17 @@ struct Board {
   Stage stage = Stage::stable;
   RingConfig from;
   std::optional<RingConfig> to;  // Unless it is stable.
+  std::uint64_t from_id = 0;  // Random, so that a ring that returns finds none of its old keys at stand-ins.
+  std::uint64_t to_id = 0;
   Aliases aliases;
+  Marks marks;                 // An address that has an alias goes by the mark of that.
   std::string unknown_fields;  // Those of a later release, as a JSON object, or nothing.
 
   [[nodiscard]] const RingConfig& newest_ring() const { return to ? *to : from; }
 
-  // The backends that it routes to. Only they can license it.
+  [[nodiscard]] const Mark* mark_of(const Address& backend) const;  // Null if it has none.
+  [[nodiscard]] Marks marks_of(const Addresses& backends) const;    // Under their own addresses.
+  // The backends of the rings that it routes by.
   [[nodiscard]] Addresses members() const;
 
   // The backends of both rings. They all have to see it.

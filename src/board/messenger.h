@@ -15,7 +15,8 @@ namespace mcring {
 enum class Contact : std::uint8_t {
   pending,
   answered,
-  refused,  // Nothing listens there, so no other proxy reaches it either.
+  refused,   // Nothing listens there, so no other proxy reaches it either.
+  hindered,  // This host lacks descriptors, ports or memory, which says nothing of the backend.
   failed,
 };
 

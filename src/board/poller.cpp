@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <utility>
 
@@ -16,6 +17,8 @@ constexpr std::size_t glanced_members = 3;
 constexpr Duration retry = timing::poll / 5;
 constexpr Duration restore_time = 2 * timing::poll;  // For any running proxy to put a lost board back.
 
+constexpr Duration abstention = timing::lease;
+
 bool holds_later_format(const Sighting& sighting) {
   return sighting.copy && std::holds_alternative<LaterFormat>(sighting.copy->content);
 }
@@ -28,16 +31,17 @@ std::string no_meta_reason(const Sighting& sighting) {
 }  // namespace
 
 Poller::Poller(Messenger& messenger, std::string name, std::uint64_t seed, Duration grace)
-    : messenger_(messenger), name_(std::move(name)), random_(seed), grace_(grace) {}
+    : messenger_(messenger), name_(std::move(name)), random_(seed), grace_(grace), solitude_(grace) {}
 
-void Poller::want(RingConfig ring) {
-  next_wanted_ = std::move(ring);
+void Poller::want(Wanted wanted) {
+  next_wanted_ = std::move(wanted);
   next_round_ = long_ago;
 }
 
 bool Poller::report(const Chores& chores, const Progress& scan) {
   const bool same_board = chores.board == chores_.board;
-  const bool more_done = (chores.scanned && !(same_board && chores_.scanned)) ||
+  const bool more_done = chores.readmissions.size() > chores_.readmissions.size() ||
+                         (chores.scanned && !(same_board && chores_.scanned)) ||
                          (chores.old_requests_done && !(same_board && chores_.old_requests_done));
   if (driver_ && more_done) next_round_ = long_ago;
   chores_ = chores;
@@ -74,7 +78,8 @@ void Poller::begin_round(TimePoint now, WallTime wall) {
     driver_.reset();
   } else if (!driver_) {
     const auto since = std::chrono::duration_cast<std::chrono::milliseconds>(wall.time_since_epoch());
-    driver_.emplace(Claim{static_cast<std::uint64_t>(since.count()), random_() >> 11U, name_}, grace_, now);
+    driver_.emplace(messenger_, solitude_,
+                    Claim{static_cast<std::uint64_t>(since.count()), random_() >> 11U, name_}, grace_, now);
   }
   poll_.emplace(messenger_, mode_ == Mode::glance ? next_members() : contacts(), questions(now),
                 known_copies(), now);
@@ -87,7 +92,9 @@ Questions Poller::questions(TimePoint now) {
       .random = random_(), .thorough = mode_ != Mode::glance, .unlicensed = now >= licence_.until};
   if (!record_) return questions;
   if (driver_) questions.claim = encode_claim(claim());
-  if (record_->board.newest_ring() == wanted_) questions.keep = name_;
+  questions.takes_vouch = driver_ && !driver_->claim().suspects.empty();
+  questions.vouch = std::exchange(vouch_, {});
+  if (record_->board.newest_ring() == wanted_.ring) questions.keep = name_;
   // Any other backend must first show that no other pool is using it.
   questions.writable = record_->audience;
   for (const Sighting& sighting : survey_.sightings) {
@@ -98,19 +105,20 @@ Questions Poller::questions(TimePoint now) {
 
 Addresses Poller::next_members() {
   Addresses chosen;
-  while (chosen.size() < std::min(glanced_members, record_->members.size())) {
+  while (chosen.size() < std::min(glanced_members, record_->licensors.size())) {
     if (rotation_.empty()) {
-      rotation_.assign(record_->members.begin(), record_->members.end());
+      rotation_.assign(record_->licensors.begin(), record_->licensors.end());
       std::ranges::shuffle(rotation_, random_);
     }
     chosen.insert(std::move(rotation_.back()));
     rotation_.pop_back();
   }
+  std::ranges::set_intersection(seen_claim_.suspects, record_->audience, std::inserter(chosen, chosen.end()));
   return chosen;
 }
 
 Addresses Poller::contacts() const {
-  Addresses addresses = addresses_of(wanted_);
+  Addresses addresses = addresses_of(wanted_.ring);
   if (record_) addresses.insert(record_->audience.begin(), record_->audience.end());
   return addresses;
 }
@@ -128,17 +136,19 @@ KnownCopies Poller::known_copies() const {
 void Poller::conclude(TimePoint now) {
   const std::vector<Sighting>& sightings = survey_.sightings;
   const auto later = std::ranges::find_if(
-      sightings, [&](const Sighting& one) { return is_member(one) && holds_later_format(one); });
+      sightings, [&](const Sighting& one) { return can_license(one) && holds_later_format(one); });
   if (later != sightings.end()) {
     return route_plainly(
         fmt::format("the board on {} is from a later release; upgrade mcring", later->backend.to_string()));
   }
   const RecordPtr surveyed = record_;
   if (now < licence_.until) shun_other_pools();
+  solitude_.observe(survey_, record_.get());
   adopt(now);
   if (record_ != surveyed) adopt(now);  // The new board has witnesses of its own.
-  if (record_ && std::ranges::any_of(
-                     sightings, [&](const Sighting& one) { return is_member(one) && one.holds(*record_); })) {
+  if (record_ && may_renew() && std::ranges::any_of(sightings, [&](const Sighting& one) {
+        return can_license(one) && one.holds(*record_);
+      })) {
     renew();
   }
   if (record_ != surveyed && (mode_ == Mode::drive || !renewed_)) {
@@ -168,7 +178,7 @@ void Poller::shun_other_pools() {
     if (sighting.record() == nullptr || standing_of(sighting, record_.get()) != Witness::active_member)
       continue;
     if (sighting.claim && own_drivers.contains(sighting.claim->id)) continue;
-    if (sighting.record()->board.newest_ring() == wanted_) {
+    if (sighting.record()->board.newest_ring() == wanted_.ring) {
       return take(std::get<RecordPtr>(sighting.copy->content));
     }
     sighting = Sighting(sighting.backend, {}, {Contact::failed});
@@ -182,7 +192,9 @@ void Poller::adopt(TimePoint now) {
   const Sighting* const best = best_witness(survey_, record_.get(), least);
   if (best == nullptr || (record_ && best->holds(*record_))) return;
   // If every copy was lost while this proxy slept, the others have gone on from an older board.
-  const bool overtaken = out_of_touch_ && best->claim;
+  // A marked backend shows an older one just because it has been away.
+  const bool overtaken =
+      record_ && out_of_touch_ && best->claim && record_->board.mark_of(best->backend) == nullptr;
   if (!record_ || overtaken || best->record()->outranks(*record_))
     take(std::get<RecordPtr>(best->copy->content));
 }
@@ -193,8 +205,8 @@ void Poller::take(RecordPtr record) {
   renewed_ = false;
 }
 
-bool Poller::is_member(const Sighting& sighting) const {
-  return !record_ || record_->members.contains(sighting.backend);
+bool Poller::can_license(const Sighting& sighting) const {
+  return !record_ || record_->licensors.contains(sighting.backend);
 }
 
 // With no board in sight and no licence, this proxy's own idea of the pool may be long out of date.
@@ -202,37 +214,55 @@ bool Poller::awaits_board(TimePoint now) {
   const std::vector<Sighting>& sightings = survey_.sightings;
   const bool board_seen =
       std::ranges::any_of(sightings, [](const Sighting& one) { return one.record() != nullptr; });
-  if (board_seen || now < licence_.until || std::ranges::none_of(sightings, &Sighting::answered)) {
+  // A driver that has watched its board for a grace knows that there is no other. It may have just flushed
+  // it.
+  const bool is_sure = now < licence_.until || (driver_ && driver_->has_waited(*record_));
+  if (board_seen || is_sure || std::ranges::none_of(sightings, &Sighting::answered)) {
     boardless_since_ = never;
     return false;
   }
   boardless_since_ = std::min(boardless_since_, now);
   const bool as_in_file =
-      !record_ || (!out_of_touch_ && !record_->board.to && record_->board.from == wanted_);
+      !record_ || (!out_of_touch_ && !record_->board.to && record_->board.from == wanted_.ring);
   const bool board_may_come = std::ranges::any_of(
       sightings, [](const Sighting& one) { return one.flushed || one.contact == Contact::pending; });
   return (board_may_come || !as_in_file) && now < boardless_since_ + restore_time;
 }
 
+// A driver that alone cannot reach a backend must not take it away from the rest.
+void Poller::follow_claim(const Claim& claim, TimePoint now) {
+  for (const Sighting& sighting : survey_.sightings) {
+    if (sighting.answered() && claim.suspects.contains(sighting.backend)) vouch_.insert(sighting.backend);
+  }
+  if (!std::ranges::includes(seen_claim_.suspects, claim.suspects)) next_round_ = now;
+  if (!vouch_.empty()) next_round_ = std::min(next_round_, survey_.sent + timing::poll / 2);
+  seen_claim_ = claim;
+}
+
 void Poller::choose_mode(TimePoint now) {
   const std::vector<Sighting>& sightings = survey_.sightings;
-  const auto claimed =
-      std::ranges::find_if(sightings, [](const Sighting& one) { return one.claim.has_value(); });
-  const bool has_driver = claimed != sightings.end();
-  if (has_driver) seen_claim_ = *claimed->claim;
+  // A suspect itself still has the claim from before it became one.
+  const auto claimed = std::ranges::max_element(
+      sightings, {}, [](const Sighting& one) { return one.claim ? 1 + one.claim->suspects.size() : 0; });
+  const bool has_driver = claimed != sightings.end() && claimed->claim;
+  if (has_driver) follow_claim(*claimed->claim, now);
   if (renewed_ && has_driver) {
     mode_ = Mode::glance;
   } else if (mode_ == Mode::glance) {
     mode_ = Mode::search;
     next_round_ = now;
   } else {
-    const std::string no_quorum = survey_.missing_quorum(addresses_of(wanted_));
-    const bool change_waits = record_->board.to || record_->board.from != wanted_;
+    const std::string no_quorum = survey_.missing_quorum(wanted_.ring, record_->board);
+    const bool change_waits = record_->board.to || record_->board.from != wanted_.ring;
     if (!has_driver) seen_claim_ = {.progress = {.problem = change_waits ? no_quorum : ""}};
-    const bool needs_repair = !renewed_ && std::ranges::any_of(sightings, [&](const Sighting& one) {
-      return is_member(one) && one.answered();
+    const bool is_held = std::ranges::any_of(
+        sightings, [&](const Sighting& one) { return can_license(one) && one.holds(*record_); });
+    const bool needs_repair = std::ranges::any_of(sightings, [&](const Sighting& one) {
+      const bool misleads =
+          one.record() != nullptr && !one.holds(*record_) && record_->audience.contains(one.backend);
+      return (!is_held && can_license(one) && one.answered()) || (misleads && !has_driver);
     });
-    if (!needs_repair && (has_driver || !no_quorum.empty())) return;
+    if (!needs_repair && (has_driver || !no_quorum.empty() || now < abstains_until_)) return;
     mode_ = Mode::drive;
     next_round_ = now;
   }
@@ -248,12 +278,17 @@ void Poller::found() {
     return one.answered() && !refused_founding_.contains(one.backend);
   });
   if (first == sightings.end()) return refused_founding_.clear();
-  write(encode_board({.version = survey_.highest_version() + 1, .from = wanted_}),
+  write(encode_board({.version = survey_.highest_version() + 1, .from = wanted_.ring}),
         {static_cast<std::size_t>(first - sightings.begin())});
 }
 
 void Poller::drive(TimePoint now) {
-  driver_->observe(survey_, *record_, wanted_);
+  driver_->observe(survey_, *record_, wanted_, chores_);
+  if (driver_->triage().is_sick()) {
+    mode_ = Mode::glance;
+    abstains_until_ = now + abstention;
+    return resign();
+  }
   if (driver_->must_resign()) {
     mode_ = Mode::glance;
   } else if (std::optional<Board> edited = driver_->edit(survey_, *record_, wanted_, chores_)) {
@@ -267,7 +302,7 @@ void Poller::drive(TimePoint now) {
     const Sighting& sighting = survey_.sightings[index];
     if (!sighting.answered() || holds_later_format(sighting)) continue;
     if (sighting.lacks_meta) {
-      if (is_member(sighting) && !renewed_ && now >= licence_.until)
+      if (can_license(sighting) && !renewed_ && now >= licence_.until)
         return route_plainly(no_meta_reason(sighting));
     } else if (sighting.record() == nullptr || record_->outranks(*sighting.record())) {
       behind.push_back(index);
@@ -291,11 +326,11 @@ void Poller::finish_writes(TimePoint now) {
   const std::optional<Inquiry> writes = std::exchange(writes_, std::nullopt);
   for (const auto& [index, response] : writes->parts()) {
     const Sighting& sighting = survey_.sightings[index];
-    if (response->contact != Contact::answered || !is_member(sighting)) continue;
+    if (response->contact != Contact::answered || !can_license(sighting)) continue;
     const Answer& answer = response->answers.front();
     if (answer.is(ReplyKind::meta_done)) {
       if (founding) take(written_);
-      renew();
+      if (founding || may_renew()) renew();
     } else if (is_error(answer.kind)) {
       refusal = fmt::format("backend {} does not store the board: {}", sighting.backend.to_string(),
                             MetaReply(answer.bytes, keys::board).line());
@@ -313,6 +348,14 @@ void Poller::finish_writes(TimePoint now) {
   } else if (!refusal.empty() && !renewed_ && now >= licence_.until) {
     route_plainly(std::move(refusal));
   }
+}
+
+// A proxy that has not kept up may be hearing only backends that have missed their own outage.
+bool Poller::may_renew() const {
+  const auto heard = std::ranges::count_if(survey_.sightings, [&](const Sighting& one) {
+    return can_license(one) && (one.answered() || one.contact == Contact::refused);
+  });
+  return survey_.sent < licence_.until || 2 * static_cast<std::size_t>(heard) >= record_->licensors.size();
 }
 
 void Poller::renew() {

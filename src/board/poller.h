@@ -28,8 +28,8 @@ class Poller {
   // `name` is what other proxies call this one in their logs.
   Poller(Messenger& messenger, std::string name, std::uint64_t seed, Duration grace);
 
-  // The ring in this proxy's file. Must precede the first run.
-  void want(RingConfig ring);
+  // Must precede the first run.
+  void want(Wanted wanted);
 
   // Call when a response has come, and by the time that it returns.
   [[nodiscard]] TimePoint run(TimePoint now, WallTime wall);
@@ -37,7 +37,7 @@ class Poller {
   // `scan` is what the clean or the sweep has to tell. Returns whether to run it again at once.
   [[nodiscard]] bool report(const Chores& chores, const Progress& scan);
 
-  // Lets another proxy drive at once. No run may follow.
+  // Lets another proxy drive at once.
   void resign();
 
   [[nodiscard]] const Licence& licence() const { return licence_; }
@@ -57,13 +57,15 @@ class Poller {
   void shun_other_pools();
   void adopt(TimePoint now);
   void take(RecordPtr record);
-  [[nodiscard]] bool is_member(const Sighting& sighting) const;
+  [[nodiscard]] bool can_license(const Sighting& sighting) const;
   [[nodiscard]] bool awaits_board(TimePoint now);
+  void follow_claim(const Claim& claim, TimePoint now);
   void choose_mode(TimePoint now);
   void found();
   void drive(TimePoint now);
   void write(RecordPtr record, const std::vector<std::size_t>& sightings);
   void finish_writes(TimePoint now);
+  [[nodiscard]] bool may_renew() const;
   void renew();
   void route_plainly(std::string reason);
 
@@ -71,20 +73,22 @@ class Poller {
   std::string name_;
   std::mt19937_64 random_;
   Duration grace_;
-  RingConfig wanted_;
-  std::optional<RingConfig>
-      next_wanted_;  // For the next round, as the one under way has not asked its backends.
+  Wanted wanted_;
+  std::optional<Wanted> next_wanted_;  // The round under way has not asked its backends.
   Chores chores_;
   Progress scan_;
 
   RecordPtr record_;
   Licence licence_;
+  Solitude solitude_;
   std::optional<Driver> driver_;
   Claim seen_claim_;
+  Addresses vouch_;                // Those of its suspects that answer this proxy.
   std::vector<Address> rotation_;  // The members that it has yet to glance at.
   Addresses refused_founding_;
   TimePoint boardless_since_ = never;
-  bool out_of_touch_ = false;  // It has missed rounds, and not been licensed since.
+  TimePoint abstains_until_ = long_ago;  // To let a proxy drive that reaches more backends.
+  bool out_of_touch_ = false;            // It has missed rounds, and not been licensed since.
 
   Mode mode_ = Mode::search;
   TimePoint next_round_ = long_ago;

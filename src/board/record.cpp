@@ -54,16 +54,18 @@ Address read_address(const std::string& text) {
   return valid(parse_memcached_address(text));
 }
 
-Json write_ring(const RingConfig& ring) {
+Json write_ring(const RingConfig& ring, std::uint64_t id) {
   Json backends = Json::array();
   for (const BackendConfig& backend : sorted_by_name(ring.backends)) {
     backends.push_back({backend.name, backend.address.to_string(), backend.weight});
   }
   const std::optional<HashTag>& tag = ring.key_hash.tag;
-  return {{"hash", name_of(ring.key_hash.kind)},
-          {"hash_tag", tag ? std::string{tag->open, tag->close} : ""},
-          {"virtual_nodes", ring.virtual_nodes},
-          {"backends", std::move(backends)}};
+  Json json{{"hash", name_of(ring.key_hash.kind)},
+            {"hash_tag", tag ? std::string{tag->open, tag->close} : ""},
+            {"virtual_nodes", ring.virtual_nodes},
+            {"backends", std::move(backends)}};
+  if (id != 0) json["id"] = id;
+  return json;
 }
 
 // It passes the checks of a configuration file.
@@ -79,19 +81,54 @@ RingConfig read_ring(const Json& json) {
   return ring;
 }
 
+std::uint64_t read_id(const Json& owner) {
+  return owner.contains("id") ? read_count(owner.at("id"), 0, max_version) : 0;
+}
+
+template <typename Choice, typename Names>
+Choice read_choice(const Json& json, const Names& names) {
+  const auto* const name = std::ranges::find(names, json.get<std::string>());
+  require(name != names.end());
+  return static_cast<Choice>(name - names.begin());
+}
+
+Json write_mark(const Mark& mark) {
+  Json json{{"state", name_of(mark.state)}, {"id", mark.id}, {"void", mark.is_void}};
+  if (mark.journal_host) json["journal"] = mark.journal_host->to_string();
+  return json;
+}
+
+Mark read_mark(const Json& json, const Addresses& members) {
+  Mark mark{.state = read_choice<Mark::State>(json.at("state"), mark_names),
+            .id = read_id(json),
+            .is_void = json.at("void").get<bool>()};
+  if (json.contains("journal")) mark.journal_host = read_address(json.at("journal").get<std::string>());
+  require(mark.journal_host ? members.contains(*mark.journal_host) : mark.is_void);
+  return mark;
+}
+
 Board read_board(Json json) {
-  const auto* const stage = std::ranges::find(stage_names, json.at("stage").get<std::string>());
-  require(stage != stage_names.end());
   Board board{.version = read_count(json.at("version"), 1, max_version),
-              .stage = static_cast<Stage>(stage - stage_names.begin()),
-              .from = read_ring(json.at("from"))};
-  if (board.stage != Stage::stable) board.to = read_ring(json.at("to"));
+              .stage = read_choice<Stage>(json.at("stage"), stage_names),
+              .from = read_ring(json.at("from")),
+              .from_id = read_id(json.at("from"))};
+  if (board.stage != Stage::stable) {
+    board.to = read_ring(json.at("to"));
+    board.to_id = read_id(json.at("to"));
+  }
   const Addresses audience = board.audience();
   for (const auto& [alias, address] : json.value("aliases", std::map<std::string, std::string>{})) {
     require(audience.contains(read_address(address)));
     board.aliases.emplace(read_address(alias), read_address(address));
   }
-  for (const char* const known : {"format", "version", "stage", "from", "to", "aliases"}) json.erase(known);
+  const Addresses members = board.members();
+  for (const auto& [address, mark] : json.value("marks", std::map<std::string, Json>{})) {
+    require(audience.contains(read_address(address)));
+    board.marks.emplace(read_address(address), read_mark(mark, members));
+  }
+  for (const char* const known : {"format", "version", "stage", "from", "to", "aliases", "marks"}) {
+    json.erase(known);
+  }
   if (!json.empty()) board.unknown_fields = write(json);
   return board;
 }
@@ -109,7 +146,10 @@ Record::Record(Board content, std::string written)
       text(std::move(written)),
       fingerprint(crc32(text)),
       members(board.members()),
-      audience(board.audience()) {}
+      licensors(members),
+      audience(board.audience()) {
+  std::erase_if(licensors, [&](const Address& member) { return board.mark_of(member) != nullptr; });
+}
 
 bool Record::outranks(const Record& other) const {
   return std::tie(board.version, text) > std::tie(other.board.version, other.text);
@@ -120,8 +160,9 @@ RecordPtr encode_board(Board board) {
   json["format"] = board_format;
   json["version"] = board.version;
   json["stage"] = name_of(board.stage);
-  json["from"] = write_ring(board.from);
-  if (board.to) json["to"] = write_ring(*board.to);
+  json["from"] = write_ring(board.from, board.from_id);
+  if (board.to) json["to"] = write_ring(*board.to, board.to_id);
+  for (const auto& [address, mark] : board.marks) json["marks"][address.to_string()] = write_mark(mark);
   for (const auto& [alias, address] : board.aliases) json["aliases"][alias.to_string()] = address.to_string();
   return std::make_shared<const Record>(std::move(board), write(json));
 }
@@ -142,13 +183,15 @@ bool Claim::is_senior_to(const Claim& other) const {
 
 std::string encode_claim(const Claim& claim) {
   const Progress& progress = claim.progress;
-  return write({{"since", claim.since},
-                {"id", claim.id},
-                {"name", claim.name},
-                {"held_by", progress.held_by},
-                {"problem", progress.problem},
-                {"backends_left", progress.backends_left},
-                {"keys_swept", progress.keys_swept}});
+  Json json{{"since", claim.since},
+            {"id", claim.id},
+            {"name", claim.name},
+            {"held_by", progress.held_by},
+            {"problem", progress.problem},
+            {"backends_left", progress.backends_left},
+            {"keys_swept", progress.keys_swept}};
+  for (const Address& suspect : claim.suspects) json["suspects"].push_back(suspect.to_string());
+  return write(json);
 }
 
 std::optional<Claim> decode_claim(std::string_view text) {
@@ -157,7 +200,12 @@ std::optional<Claim> decode_claim(std::string_view text) {
     const auto count = [&](const char* name) { return read_count(json.at(name), 0, max_version); };
     const auto words = [&](const char* name) { return json.at(name).get<std::string>(); };
     const Progress progress{words("held_by"), words("problem"), count("backends_left"), count("keys_swept")};
-    return Claim{count("since"), count("id"), words("name"), progress};
+    Claim claim{count("since"), count("id"), words("name"), progress};
+    for (const std::string& suspect : json.value("suspects", std::vector<std::string>{})) {
+      claim.suspects.insert(read_address(suspect));
+    }
+    require(claim.suspects.size() <= Claim::max_suspects);
+    return claim;
   } catch (const std::exception&) {
     return std::nullopt;
   }

@@ -25,6 +25,7 @@ struct Record {
   std::string text;
   std::uint32_t fingerprint;  // The flags of its item, so that a poll need not fetch the text.
   Addresses members;
+  Addresses licensors;  // The members without a mark.
   Addresses audience;
 };
 
@@ -48,10 +49,13 @@ struct Progress {
 };
 
 struct Claim {
+  static constexpr std::size_t max_suspects = 8;
+
   std::uint64_t since = 0;  // Milliseconds of Unix time.
   std::uint64_t id = 0;
   std::string name;
   Progress progress;
+  Addresses suspects;  // Some of the members that do not answer it.
 
   [[nodiscard]] bool is_senior_to(const Claim& other) const;
 };

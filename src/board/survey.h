@@ -16,11 +16,14 @@ struct Questions {
   std::uint64_t random = 0;
   std::optional<std::string> claim;  // To store.
   std::optional<std::string> keep;   // To store.
-  Addresses writable;                // Where those two go.
+  Addresses vouch;                   // To store, if there are any.
+  Addresses writable;                // Where those three go.
   bool thorough = false;             // Also ask who keeps the ring.
+  bool takes_vouch = false;          // Also ask for a vouch, and use it up.
   bool unlicensed = false;           // Also ask for notice of a flush.
 
   [[nodiscard]] std::vector<OwnRequest> requests(const Address& backend) const;
+  [[nodiscard]] std::uint64_t first_count(const Address& backend) const;  // If its counter is missing.
 };
 
 // A backend's copy of the board.
@@ -44,10 +47,12 @@ struct Sighting {
   bool lacks_meta = false;
   bool in_other_pool = false;
   std::optional<std::uint64_t> polls;
+  bool began_count = false;
   std::optional<Copy> copy;
   std::optional<Claim> claim;  // The one that was there before this poll.
   bool claim_stored = false;
   std::string keeper;
+  std::string vouch;  // Addresses, each between spaces.
   bool flushed = false;
 };
 
@@ -58,9 +63,10 @@ struct Survey {
 
   [[nodiscard]] std::uint64_t highest_version() const;
 
-  // Empty if more than half of these backends, or one of two, are within reach. Else it names one that is
-  // not.
-  [[nodiscard]] std::string missing_quorum(const Addresses& backends) const;
+  [[nodiscard]] bool is_vouched_for(const Address& backend) const;
+  // Empty if more than half of the ring's backends, or one of two, are within reach. Else it names one that
+  // is not. Those that `board` has as down count only if they are.
+  [[nodiscard]] std::string missing_quorum(const RingConfig& ring, const Board& board) const;
 };
 
 // Asks for the text of a copy, and reads the answer.

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <cstdlib>
 #include <optional>
 
 #include "admin/admin_server.h"
@@ -8,6 +9,21 @@
 #include "control/service.h"
 
 namespace mcring {
+
+namespace {
+
+void run_service(const Config& config, const ConfigSource& source) {
+  asio::io_context control;
+  Service service(control, config, source);
+  std::optional<AdminServer> admin;
+  if (const auto& address = config.process.admin) {
+    admin.emplace(control, *address, service.status());
+    log::info("the admin port is on " + address->to_string());
+  }
+  service.run();
+}
+
+}  // namespace
 
 int serve(const std::string& path, const Overrides& overrides) {
   if (const auto alone = with_overrides({}, overrides); !alone) return report(alone.error(), exit_usage);
@@ -19,14 +35,8 @@ int serve(const std::string& path, const Overrides& overrides) {
 
   // A log reader that goes away must not take the proxy with it.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  asio::io_context control;
-  Service service(control, *config, source);
-  std::optional<AdminServer> admin;
-  if (const auto& address = config->process.admin) {
-    admin.emplace(control, *address, service.status());
-    log::info("the admin port is on " + address->to_string());
-  }
-  service.run();
+  run_service(*config, source);
+  if (!log::drain()) std::_Exit(exit_done);
   return exit_done;
 }
 

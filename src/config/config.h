@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/address.h"
+#include "base/memory.h"
 #include "base/subnet.h"
 #include "base/units.h"
 #include "ring/key_hash.h"
@@ -50,6 +51,7 @@ struct HandoffConfig {
 struct PoolConfig {
   RingConfig ring;
   HandoffConfig handoff;
+  bool failover = true;
   std::chrono::milliseconds timeout = std::chrono::seconds(1);
   std::size_t max_value_size = 32 * mib;
 };
@@ -62,8 +64,15 @@ struct ProcessConfig {
   std::size_t connections_per_backend = 1;
 };
 
+// For the whole process. A reload can change them.
+struct LimitsConfig {
+  std::size_t max_memory = Memory::default_limit;
+  std::size_t max_connections = 65'536;
+};
+
 struct Config {
   ProcessConfig process;
+  LimitsConfig limits;
   PoolConfig pool;
 };
 

@@ -5,6 +5,7 @@
 #include <yaml-cpp/eventhandler.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <sstream>
 
@@ -63,16 +64,23 @@ void require_one_document(const std::string& text) {
 
 // These look right in an editor, but are neither a line ending nor a space to yaml-cpp.
 void refuse_invisible_faults(const std::string& text) {
-  std::istringstream stream(text);
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> invisible{{
+      {"\u00a0", "a no-break space; replace it with a plain one"},
+      {"\u3000", "a wide space; replace it with a plain one"},
+      {"\u200b", "a zero-width space; type the line again"},
+      {"\ufeff", "a byte-order mark, as when files are joined; type the line again"},
+  }};
+  if (text.find('\0') != std::string::npos) return;  // UTF-16, whose bytes mean something else.
+  std::istringstream stream(text.substr(text.starts_with("\ufeff") ? 3 : 0));
   int number = 0;
   for (std::string line; std::getline(stream, line);) {
     ++number;
-    const auto is_lone_cr = [](char first, char next) { return first == '\r' && !is_control(next); };
-    if (std::ranges::adjacent_find(line, is_lone_cr) != line.end()) {
+    if (line.find('\r') < line.size() - 1) {
       throw ConfigFault(number, "a line ends in a lone CR; save the file with LF or CRLF line endings");
     }
-    if (line.find("\xc2\xa0") < line.find('#')) {
-      throw ConfigFault(number, "this line holds a no-break space; replace it with a plain one");
+    for (const auto& [bytes, fault] : invisible) {
+      if (line.find(bytes) < line.find('#'))
+        throw ConfigFault(number, fmt::format("this line holds {}", fault));
     }
   }
 }

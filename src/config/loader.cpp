@@ -19,10 +19,11 @@ namespace {
 
 constexpr std::size_t max_file_size = 16 * mib;
 constexpr std::size_t max_listen_addresses = 64;
+constexpr std::size_t max_connections = 10'000'000;
 constexpr std::size_t max_sweep_rate = 10'000'000;
 
 constexpr std::array<std::string_view, 3> backend_keys{"name", "address", "weight"};
-constexpr std::array<std::string_view, 12> top_keys{"listen",
+constexpr std::array<std::string_view, 15> top_keys{"listen",
                                                     "admin",
                                                     "threads",
                                                     "timeout",
@@ -33,7 +34,10 @@ constexpr std::array<std::string_view, 12> top_keys{"listen",
                                                     "backends",
                                                     "max_value_size",
                                                     "connections_per_backend",
-                                                    "handoff"};
+                                                    "handoff",
+                                                    "failover",
+                                                    "max_memory",
+                                                    "max_connections"};
 constexpr std::array<std::string_view, 4> handoff_keys{"sweep_rate", "linger", "flush_if_no_dump", "allow"};
 
 std::size_t read_count(const Setting& setting, std::size_t most) {
@@ -103,7 +107,10 @@ void read_setting(const Setting& setting, Config& config) {
   if (key == "connections_per_backend") config.process.connections_per_backend = read_count(setting, 64);
   if (key == "timeout") config.pool.timeout = setting.read(parse_timeout);
   if (key == "max_value_size") config.pool.max_value_size = setting.read(parse_value_size);
+  if (key == "max_memory") config.limits.max_memory = setting.read(parse_memory_size);
+  if (key == "max_connections") config.limits.max_connections = read_count(setting, max_connections);
   if (key == "handoff") config.pool.handoff = read_handoff(setting);
+  if (key == "failover") config.pool.failover = setting.read(parse_switch);
   if (key == "distribution") read_distribution(setting);
   if (key == "hash") config.pool.ring.key_hash.kind = setting.read(parse_hash);
   if (key == "hash_tag") config.pool.ring.key_hash.tag = setting.read(parse_hash_tag);
@@ -121,10 +128,28 @@ void read_backends(const Setting& list, PoolConfig& pool) {
     (fault->culprit ? items[*fault->culprit] : list).refuse(fault->message);
 }
 
+// Whichever of the two the file leaves out makes way for the other.
+void fit_values_to_memory(const std::vector<Setting>& settings, Config& config) {
+  std::size_t& memory = config.limits.max_memory;
+  std::size_t& value = config.pool.max_value_size;
+  if (value * Memory::values_in_limit <= memory) return;
+  const auto memory_setting = std::ranges::find(settings, "max_memory", &Setting::key);
+  if (memory_setting == settings.end()) {
+    memory = value * Memory::values_in_limit;
+  } else if (std::ranges::find(settings, "max_value_size", &Setting::key) == settings.end()) {
+    value = memory / Memory::values_in_limit;
+  } else {
+    memory_setting->refuse(
+        fmt::format("'max_memory' must be at least {} times 'max_value_size'; raise it, or lower that",
+                    Memory::values_in_limit));
+  }
+}
+
 Config read_config(const Setting& root) {
   Config config;
   const std::vector<Setting> settings = root.entries(top_keys);
   for (const Setting& setting : settings) read_setting(setting, config);
+  fit_values_to_memory(settings, config);
   const auto backends = std::ranges::find(settings, "backends", &Setting::key);
   if (backends == settings.end())
     root.refuse("'backends' is missing; list at least one address under 'backends:'");

@@ -43,6 +43,14 @@ std::optional<std::chrono::milliseconds> parse_duration(std::string_view text,
   return std::chrono::milliseconds(std::llround(*milliseconds));
 }
 
+std::optional<std::size_t> parse_size(std::string_view text, std::size_t least, std::size_t most) {
+  constexpr std::array<Unit, 4> units{{{"B", 1}, {"KiB", kib}, {"MiB", mib}, {"GiB", gib}}};
+  const auto bytes = parse_quantity(text, units);
+  if (!bytes || *bytes < static_cast<double>(least) || *bytes > static_cast<double>(most))
+    return std::nullopt;
+  return static_cast<std::size_t>(*bytes);
+}
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -119,12 +127,13 @@ Result<bool> parse_switch(std::string_view text) {
 }
 
 Result<std::size_t> parse_value_size(std::string_view text) {
-  constexpr std::array<Unit, 4> units{{{"B", 1}, {"KiB", kib}, {"MiB", mib}, {"GiB", gib}}};
-  const auto bytes = parse_quantity(text, units);
-  if (!bytes || *bytes < kib || *bytes > gib) {
-    return Error{"use a size in B, KiB, MiB or GiB, from 1KiB to 1GiB, such as 32MiB"};
-  }
-  return static_cast<std::size_t>(*bytes);
+  if (const auto size = parse_size(text, kib, gib)) return *size;
+  return Error{"use a size in B, KiB, MiB or GiB, from 1KiB to 1GiB, such as 32MiB"};
+}
+
+Result<std::size_t> parse_memory_size(std::string_view text) {
+  if (const auto size = parse_size(text, 16 * mib, 1024 * gib)) return *size;
+  return Error{"use a size in MiB or GiB, from 16MiB to 1024GiB, such as 256MiB"};
 }
 
 Result<std::string> parse_name(std::string_view text) {

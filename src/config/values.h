@@ -23,6 +23,7 @@ Result<std::chrono::milliseconds> parse_timeout(std::string_view text);
 Result<std::chrono::milliseconds> parse_linger(std::string_view text);
 Result<bool> parse_switch(std::string_view text);
 Result<std::size_t> parse_value_size(std::string_view text);
+Result<std::size_t> parse_memory_size(std::string_view text);
 Result<std::string> parse_name(std::string_view text);
 Result<HashKind> parse_hash(std::string_view text);
 Result<std::optional<HashTag>> parse_hash_tag(std::string_view text);

@@ -66,8 +66,7 @@ Link& BoardThread::link(const Address& backend) {
     link = new BackendConnection(loop_, backend, 0, std::make_shared<Health>());
   }
   link->serve({}, timing::licence);
-  // Every request is waiting for the first backend to return.
-  if (!licensed_) link->probe_now();
+  link->probe_now();  // Polls are the probes, and a back-off would make an outage look longer.
   return *link;
 }
 
@@ -89,7 +88,6 @@ void BoardThread::start_dump(const Address& backend, std::shared_ptr<Dump> dump)
 }
 
 void BoardThread::report(const HandoffReport& report) {
-  licensed_ = report.licensed;
   log_.add(report);
   listeners_.report(report);
 }

@@ -62,7 +62,7 @@ class BoardThread final : private Surroundings, private PoolHost {
   std::map<Address, boost::intrusive_ptr<BackendConnection>> links_;
   Coordinator coordinator_;
   HandoffLog log_;
-  bool licensed_ = false;
+
   TimePoint stop_by_ = never;
   std::thread thread_;
 };

@@ -65,7 +65,7 @@ void Reloader::apply(const Reading& reading) {
     status_.reload_error = config.error().message;
     return log::error("reload refused, keeping the current pool: " + config.error().message);
   }
-  status_.accept(std::move(config->pool));
+  status_.accept(*config);
   status_.reload_error.reset();
   status_.restart_required = changed_settings(running_, config->process);
   log::info(fmt::format("reloaded {}: generation {}, {} backends", source_.path, status_.file.generation,

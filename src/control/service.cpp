@@ -31,14 +31,15 @@ Service::Service(asio::io_context& io, const Config& config, ConfigSource source
       reloader_(io, std::move(source), config.process, status_,
                 [this] {
                   trust_file();
-                  limit_clients();
+                  apply_limits();
                   board_->configure(status_.file);
                 }),
-      drain_limit_(io) {
-  status_.accept(config.pool);
+      drain_limit_(io),
+      heap_trimmer_(io) {
+  status_.accept(config);
   trust_file();
   status_.process.threads = config.process.threads.value_or(default_thread_count());
-  limit_clients();
+  apply_limits();
   status_.process.listen = config.process.listen.front();
   const Commons commons{status_.process, status_.health, trust_};
   prepare_board(commons);
@@ -70,7 +71,7 @@ void Service::prepare_board(const Commons& commons) {
   const auto report = [this](const HandoffReport& handoff) {
     asio::post(io_, [this, handoff] {
       status_.handoff = handoff;
-      limit_clients();
+      apply_limits();
     });
   };
   board_.emplace(commons, setup, status_.file, BoardThread::Listeners{grant, report});
@@ -99,7 +100,7 @@ void Service::run() {
 }
 
 // Clients must leave enough descriptors for the backends, the admin port and the file.
-void Service::limit_clients() {
+void Service::apply_limits() {
   const RecordPtr& board = status_.handoff.record;
   const std::size_t backends =
       std::max<std::size_t>(status_.file.placement->node_count(), board ? board->audience.size() : 0);
@@ -107,18 +108,17 @@ void Service::limit_clients() {
   const std::size_t for_board_and_sweep = 2 * backends + loop_descriptors;
   const std::size_t reserved =
       status_.process.threads * per_worker + for_board_and_sweep + control_descriptors;
-  status_.process.max_connections = open_file_limit_ - std::min(reserved, open_file_limit_ / 2);
+  status_.process.max_connections =
+      std::min(status_.limits.max_connections, open_file_limit_ - std::min(reserved, open_file_limit_ / 2));
+  Memory::set_limit(status_.limits.max_memory);
 }
 
 void Service::distribute(Accepted client) {
   if (status_.process.open_connections >= status_.process.max_connections) {
     client.turn_away("ERROR Too many open connections\r\n");
-    if (const TimePoint now = Clock::now(); now >= next_full_warning_) {
-      next_full_warning_ = now + std::chrono::minutes(1);
-      log::warning(fmt::format("turning clients away at {} connections; raise the open-file limit",
-                               status_.process.max_connections.load()));
-    }
-    return;
+    return log::warning(
+        fmt::format("turned a client away at {} connections; raise max_connections or the open-file limit",
+                    status_.process.max_connections.load()));
   }
   next_worker_->adopt(client);
   if (++next_worker_ == workers_.end()) next_worker_ = workers_.begin();

@@ -8,6 +8,7 @@
 
 #include "config/config.h"
 #include "control/board_thread.h"
+#include "control/heap_trimmer.h"
 #include "control/reloader.h"
 #include "control/status.h"
 #include "net/asio.h"
@@ -32,7 +33,7 @@ class Service {
  private:
   void prepare_board(const Commons& commons);
   void trust_file();
-  void limit_clients();
+  void apply_limits();
   void distribute(Accepted client);
   void await_signal();
   void drain();
@@ -47,9 +48,10 @@ class Service {
   std::list<Worker> workers_;
   std::list<Listener> listeners_;  // On the first worker's thread, so that one worker means no thread hop.
   std::list<Worker>::iterator next_worker_;
-  TimePoint next_full_warning_;
+
   Reloader reloader_;
   Timer drain_limit_;
+  HeapTrimmer heap_trimmer_;
   std::size_t drained_workers_ = 0;
 };
 

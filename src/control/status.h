@@ -19,6 +19,7 @@ struct Status {
   std::optional<std::string> reload_error;
   std::vector<std::string> restart_required;  // Settings that differ between the file and the process.
   Wish file{.generation = 0};
+  LimitsConfig limits;
   std::vector<double> shares;  // By backend of the file.
   HandoffReport handoff;
 
@@ -27,10 +28,11 @@ struct Status {
   HealthTable health;
   std::shared_ptr<std::atomic<std::uint64_t>> moved_keys = std::make_shared<std::atomic<std::uint64_t>>();
 
-  void accept(PoolConfig pool) {
-    auto placement = std::make_shared<const Placement>(pool.ring);
+  void accept(const Config& config) {
+    auto placement = std::make_shared<const Placement>(config.pool.ring);
     shares = placement->ring().shares();
-    file = {file.generation + 1, std::move(pool), std::move(placement)};
+    file = {file.generation + 1, config.pool, std::move(placement)};
+    limits = config.limits;
   }
 };
 

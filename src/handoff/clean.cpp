@@ -3,54 +3,37 @@
 #include <algorithm>
 #include <utility>
 
+#include "board/gains.h"
+
 namespace mcring {
-namespace {
-
-constexpr std::size_t batch_size = 200;
-
-bool is_gone(const Answer& answer) {
-  return answer.is(ReplyKind::meta_done) || answer.is(ReplyKind::meta_not_found);
-}
-
-}  // namespace
 
 Clean::Clean(Surroundings& surroundings, Messenger& messenger, const Task& task)
     : Scan(surroundings, task, gaining_backends(task.record->board.from, task.record->board.newest_ring()),
            &Route::to),
-      messenger_(messenger) {}
+      messenger_(messenger),
+      eraser_(messenger) {}
 
 TimePoint Clean::work(Dump& dump, TimePoint /*now*/, const HandoffConfig& /*config*/) {
-  for (;;) {
-    if (response_) {
-      if (response_->contact == Contact::pending) return never;
-      if (response_->contact != Contact::answered || !std::ranges::all_of(response_->answers, is_gone)) {
-        note_failure();
-        dump.drop_items();
-      }
-      response_.reset();
-    }
-    std::vector<OwnRequest> deletes;
-    while (dump.has_items() && deletes.size() < batch_size) {
-      deletes.push_back(meta_request(Command::meta_delete, dump.take_item().key));
-    }
-    if (deletes.empty()) return never;
-    response_ = messenger_.send(node().address, deletes);
+  if (eraser_.run(node().address, dump) == Eraser::Outcome::failed) {
+    note_failure();
+    dump.drop_items();
   }
+  return never;
 }
 
 void Clean::do_without(Dump::Outcome outcome, const std::string& reason, TimePoint now,
                        const HandoffConfig& config) {
   if (outcome != Dump::Outcome::denied) return put_off_backend("cannot be cleaned: " + reason, now);
-  if (!response_) {
+  if (!flush_) {
     if (owns_keys_now() && !config.flush_if_no_dump) {
       return put_off_backend(
           "refuses dumps, so it cannot be cleaned; allow them, or set handoff.flush_if_no_dump to empty it",
           now);
     }
-    response_ = messenger_.send(node().address, {flush_request()});
+    flush_ = messenger_.send(node().address, {flush_request()});
   }
-  if (response_->contact == Contact::pending) return;
-  const std::shared_ptr<const Response> flushed = std::exchange(response_, nullptr);
+  if (flush_->contact == Contact::pending) return;
+  const std::shared_ptr<const Response> flushed = std::exchange(flush_, nullptr);
   if (flushed->contact != Contact::answered)
     return put_off_backend("cannot be cleaned: " + flushed->error, now);
   if (flushed->answers.front().is(ReplyKind::ok)) return finish_backend();

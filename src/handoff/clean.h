@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "board/messenger.h"
+#include "handoff/eraser.h"
 #include "handoff/scan.h"
 
 namespace mcring {
@@ -15,13 +16,14 @@ class Clean final : public Scan {
 
  private:
   [[nodiscard]] TimePoint work(Dump& dump, TimePoint now, const HandoffConfig& config) override;
-  [[nodiscard]] bool is_working() const override { return response_ != nullptr; }
+  [[nodiscard]] bool is_working() const override { return eraser_.is_working(); }
   void do_without(Dump::Outcome outcome, const std::string& reason, TimePoint now,
                   const HandoffConfig& config) override;
   [[nodiscard]] bool owns_keys_now() const;
 
   Messenger& messenger_;
-  std::shared_ptr<const Response> response_;
+  Eraser eraser_;
+  std::shared_ptr<const Response> flush_;
 };
 
 }  // namespace mcring

@@ -32,7 +32,7 @@ void Coordinator::take(Wish wish) {
     poller_.emplace(courier_, setup_.name, setup_.seed + wish_.generation, setup_.grace);
     started_ = never;
   }
-  poller_->want(wish_.pool.ring);
+  poller_->want({wish_.pool.ring, wish_.pool.failover});
 }
 
 void Coordinator::on_oldest_topology(std::size_t worker, std::uint64_t serial) {
@@ -47,6 +47,7 @@ void Coordinator::stop() {
 
 void Coordinator::step_down() {
   scan_.reset();
+  readmissions_.clear();
   if (poller_) poller_->resign();
   poller_.reset();
 }
@@ -70,39 +71,64 @@ TimePoint Coordinator::run(TimePoint now, WallTime wall) {
   if (!poller_ && wish_is_new_) erase_board();
   TimePoint next = poller_ ? poller_->run(now, wall) : never;
   update_grant();
-  if (poller_) next = std::min(next, run_scan(now));
+  if (poller_) next = std::min(next, run_chores(now));
   update_report(now);
   return report_.licensed ? std::min(next, grant_.until) : next;
 }
 
-TimePoint Coordinator::run_scan(TimePoint now) {
+TimePoint Coordinator::run_chores(TimePoint now) {
+  const TimePoint next = std::min(run_scan(now), run_readmissions(now));
   const RecordPtr& record = poller_->record();
-  const Driver* const driver = poller_->driver();
-  if (scan_ && (driver == nullptr || scan_->task().record != record)) scan_.reset();
-  TimePoint next = never;
-  if (driver != nullptr && driver->is_in_charge(now)) {
-    if (!scan_) start_scan(now);
-    if (scan_ && record->board.stage == Stage::drain) {
-      surroundings_.router().accept({scan_->task().rings, granted_ == record ? grant_.until : long_ago});
-    }
-    if (scan_) next = scan_->run(now, wish_.pool);
-  }
-  const bool old_requests_done = granted_ == record && (scan_ || surroundings_.router().idle()) &&
+  const bool old_requests_done = granted_ == record && !surroundings_.router().has_old_views() &&
                                  std::ranges::min(oldest_in_use_) == serial_;
-  const Chores chores{record, scan_ && scan_->finished(), old_requests_done};
+  Chores chores{record, scan_ && scan_->finished(), old_requests_done};
+  for (const Readmission& readmission : readmissions_) {
+    if (readmission.outcome()) chores.readmissions.emplace(readmission.backend(), *readmission.outcome());
+  }
   // The count stays on show until the next handoff.
   scan_progress_ = scan_ ? scan_->progress() : Progress{.keys_swept = scan_progress_.keys_swept};
   if (poller_->report(chores, scan_progress_)) surroundings_.wake();
   return next;
 }
 
+TimePoint Coordinator::run_scan(TimePoint now) {
+  const RecordPtr& record = poller_->record();
+  const Driver* const driver = poller_->driver();
+  if (scan_ && (driver == nullptr || scan_->task().record != record)) scan_.reset();
+  if (driver == nullptr || !driver->is_in_charge(now)) return never;
+  if (!scan_) start_scan(now);
+  if (scan_ && record->board.stage == Stage::drain) {
+    surroundings_.router().accept({scan_->task().rings, granted_ == record ? grant_.until : long_ago});
+  }
+  return scan_ ? scan_->run(now, wish_.pool) : never;
+}
+
+// If another board shows up meanwhile, someone may have written to a journal again, so they start anew.
+TimePoint Coordinator::run_readmissions(TimePoint now) {
+  const Driver* const driver = poller_->driver();
+  const RecordPtr record =
+      driver != nullptr && driver->has_waited(*poller_->record()) ? poller_->record() : nullptr;
+  if (std::exchange(readmitting_under_, record) != record) {
+    readmissions_.clear();
+    for (const auto& [backend, mark] : record ? record->board.marks : Marks{}) {
+      if (mark.state != Mark::State::back || !record->members.contains(backend)) continue;
+      readmissions_.emplace_back(
+          surroundings_, courier_,
+          Readmission::Task{backend, mark, driver->triage().down_since(backend), setup_.dump_capacity});
+    }
+  }
+  TimePoint next = never;
+  for (Readmission& readmission : readmissions_) next = std::min(next, readmission.run(now));
+  return next;
+}
+
 void Coordinator::start_scan(TimePoint now) {
   const Board& board = poller_->record()->board;
   if (board.stage != Stage::clean && board.stage != Stage::drain) return;
-  const Scan::Task task{poller_->record(),
-                        std::make_shared<const Topology>(settings(board.stage), place(board.from),
-                                                         place(board.newest_ring()), board.aliases),
-                        setup_.dump_capacity};
+  const Scan::Task task{
+      poller_->record(),
+      topology_on_both_rings(settings(board.stage), board, std::bind_front(&Coordinator::place, this)),
+      setup_.dump_capacity};
   if (board.stage == Stage::clean) {
     scan_ = std::make_unique<Clean>(surroundings_, courier_, task);
   } else {
@@ -132,15 +158,12 @@ std::shared_ptr<const Topology> Coordinator::make_topology(const Board* board) {
   Topology::Settings own = settings(board == nullptr ? Stage::stable : board->stage);
   own.serial = ++serial_;
   own.moved_keys = setup_.moved_keys;
-  const auto from = board == nullptr
-                        ? wish_.placement
-                        : place(uses_old_ring(board->stage) ? board->from : board->newest_ring());
-  const auto to = board != nullptr && board->to ? place(*board->to) : nullptr;
-  placements_ = {wish_.placement, from};
-  if (to) placements_.push_back(to);
-  const bool both = board != nullptr && uses_old_ring(board->stage) && uses_new_ring(board->stage);
-  if (!both) return std::make_shared<const Topology>(own, from);
-  return std::make_shared<const Topology>(own, from, to, board->aliases);
+  if (board == nullptr) {
+    placements_ = {wish_.placement};
+    return std::make_shared<const Topology>(own, Topology::RingInUse{wish_.placement});
+  }
+  placements_ = {wish_.placement, place(board->from), place(board->newest_ring())};
+  return topology_of(own, *board, std::bind_front(&Coordinator::place, this));
 }
 
 // Building a large ring takes long enough to cost a licence, so it is done only for one that no file has had.

@@ -1,9 +1,10 @@
-// One proxy's part in its pool: it turns the file and the board into grants for the workers, and cleans
-// and sweeps while it drives. It has no socket or clock, and stays on one thread.
+// One proxy's part in its pool: it turns the file and the board into grants for the workers, and cleans,
+// sweeps and readmits backends while it drives. It has no socket or clock, and stays on one thread.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
+#include <list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +12,7 @@
 
 #include "board/poller.h"
 #include "handoff/courier.h"
+#include "handoff/readmission.h"
 #include "handoff/scan.h"
 
 namespace mcring {
@@ -56,11 +58,14 @@ class Coordinator {
   void take(Wish wish);
   void step_down();
   void erase_board();
+  [[nodiscard]] TimePoint run_chores(TimePoint now);
   [[nodiscard]] TimePoint run_scan(TimePoint now);
+  [[nodiscard]] TimePoint run_readmissions(TimePoint now);
   void start_scan(TimePoint now);
   void update_grant();
   void update_report(TimePoint now);
   [[nodiscard]] std::shared_ptr<const Topology> make_topology(const Board* board);
+
   [[nodiscard]] std::shared_ptr<const Placement> place(const RingConfig& ring);
   [[nodiscard]] Topology::Settings settings(Stage stage) const;
   [[nodiscard]] Licence licence() const;
@@ -72,6 +77,8 @@ class Coordinator {
   std::optional<Poller> poller_;  // Unless handoffs are off.
   std::unique_ptr<Scan> scan_;
   Progress scan_progress_;
+  std::list<Readmission> readmissions_;
+  RecordPtr readmitting_under_;
 
   std::vector<std::shared_ptr<const Placement>> placements_;  // Those that may be needed again.
   Grant grant_;

@@ -12,6 +12,11 @@ namespace {
 constexpr Duration least_wait = timing::poll / 2;
 constexpr Duration longest_wait = timing::licence - timing::poll - timing::poll / 5;
 
+Contact contact_for(Health::Cause cause) {
+  if (cause == Health::Cause::refusal) return Contact::refused;
+  return cause == Health::Cause::local ? Contact::hindered : Contact::failed;
+}
+
 }  // namespace
 
 Duration Courier::wait_for(const Address& backend) const {
@@ -50,7 +55,7 @@ bool Courier::complete(Trip& trip) {
     if (wait <= least_wait) slow_.erase(trip.backend);
   } else {
     const Health::Report health = surroundings_.health(trip.backend);
-    response = {health.refused ? Contact::refused : Contact::failed, {}, health.error};
+    response = {contact_for(health.cause), {}, health.error};
   }
   return true;
 }

@@ -5,19 +5,13 @@
 #include <utility>
 
 #include "base/printable.h"
-#include "board/keys.h"
+
 #include "protocol/dump_line.h"
 
 namespace mcring {
 namespace {
 
 constexpr std::size_t max_line_size = 4 * kib;
-constexpr std::size_t max_base64_key_size = max_key_size / 4 * 3;
-
-// Only the binary protocol can make the others, and no request of the text protocol can reach them.
-bool can_be_named(std::string_view key) {
-  return key.size() <= max_base64_key_size || !needs_base64(key);
-}
 
 bool is_passing(std::string_view error) {
   return error.starts_with("BUSY") || error.starts_with("ERROR locked") || error.starts_with("SERVER_ERROR");
@@ -57,7 +51,7 @@ void Dump::read_line(std::string_view line) {
     if (line != "OK") end(denied ? Outcome::denied : Outcome::put_off, "it answered with " + quote(line));
     return;
   }
-  if (keys::is_reserved(item->key) || !can_be_named(item->key) || !wanted_(item->key)) return;
+  if (!can_be_named(item->key) || !wanted_(item->key)) return;
   if (packed_.size() >= capacity_) return end(Outcome::overflowed);
   packed_.push_back(static_cast<std::uint8_t>(std::bit_width(std::min<std::uint32_t>(item->size, gib))));
   packed_.push_back(static_cast<std::uint8_t>(item->key.size()));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/log.h"
@@ -9,10 +10,39 @@
 namespace mcring {
 namespace {
 
-constexpr std::string_view no_board = "no backend shows the board, so reads miss and writes fail";
+constexpr std::string_view no_board = "too few backends show the board, so reads miss and writes fail";
+
+std::string label_in(const Board& board, const Address& backend) {
+  for (const RingConfig* const ring : {&board.newest_ring(), &board.from}) {
+    const auto listed = std::ranges::find(ring->backends, backend, &BackendConfig::address);
+    if (listed != ring->backends.end()) return label_of(listed->name, backend);
+  }
+  return backend.to_string();
+}
+
+void log_new_marks(const Marks& before, const Board& board) {
+  constexpr std::array<std::string_view, 3> news{"is failing, so its keys miss for a moment",
+                                                 "is down, and the others stand in for it",
+                                                 "is back, and is being rid of old values"};
+  for (const auto& [backend, mark] : board.marks) {
+    if (const auto old = before.find(backend); old != before.end() && old->second.state == mark.state)
+      continue;
+    log::warning(fmt::format("failover: backend {} {}", label_in(board, backend),
+                             news[static_cast<std::size_t>(mark.state)]));
+  }
+  const Addresses members = before.empty() ? Addresses{} : board.members();
+  for (const auto& [backend, mark] : before) {
+    if (members.contains(backend) && board.mark_of(backend) == nullptr)
+      log::info(fmt::format("failover: backend {} is in use again", label_in(board, backend)));
+  }
+}
 
 void log_new_board(const HandoffReport& before, const HandoffReport& after) {
   const Board& board = after.record->board;
+  const Marks no_marks;
+  const Marks& old_marks = before.record ? before.record->board.marks : no_marks;
+  log_new_marks(old_marks, board);
+  if (before.record && before.record->board.stage == board.stage && old_marks != board.marks) return;
   if (board.to) return log::info(fmt::format("handoff: {}, board {}", name_of(board.stage), board.version));
   if (!before.record || !before.record->board.to) {
     return log::info(

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "board/keys.h"
+
 namespace mcring {
 namespace {
 
@@ -23,7 +25,10 @@ Scan::Scan(Surroundings& surroundings, Task task, const std::vector<BackendConfi
     servers.insert(server_of(task_.record->board.aliases, listed.address));
   const std::vector<Topology::Node>& nodes = task_.rings->nodes();
   for (NodeId id = 0; id < nodes.size(); ++id) {
-    if (servers.contains(nodes[id].address)) backends_.push_back({id});
+    if (!servers.contains(nodes[id].address)) continue;
+    const std::optional<Topology::Outage>& outage = nodes[id].outage;
+    if (!outage) backends_.push_back({id});
+    if (outage && outage->state != Mark::State::down) skips_blocked_backend_ = true;
   }
 }
 
@@ -52,7 +57,7 @@ TimePoint Scan::run(TimePoint now, const PoolConfig& file) {
 void Scan::start_dump() {
   const auto wanted = [rings = task_.rings, side = side_, id = backend().node](std::string_view key) {
     const Route route = rings->route(key);
-    return route.moves() && route.*side == id;
+    return route.moves() && route.*side == id && !keys::is_reserved(key);
   };
   dump_ = std::make_shared<Dump>(wanted, task_.dump_capacity);
   failed_ = false;

@@ -39,7 +39,8 @@ class Scan {
     TimePoint unreachable_since = never;
   };
 
-  // A key is picked if it moves, and its owner on `side` is the backend being dumped.
+  // A key is picked if it moves, and its owner on `side` is the backend being dumped. Backends with a mark
+  // are left out.
   Scan(Surroundings& surroundings, Task task, const std::vector<BackendConfig>& backends,
        NodeId Route::*side);
 
@@ -58,6 +59,8 @@ class Scan {
 
   void note_failure() { failed_ = true; }
 
+  // One that is failing or back, and so may soon be in use again.
+  [[nodiscard]] bool skips_blocked_backend() const { return skips_blocked_backend_; }
   [[nodiscard]] Backend& backend() { return backends_.front(); }
   [[nodiscard]] const Topology::Node& node() const { return task_.rings->nodes()[backends_.front().node]; }
   [[nodiscard]] Surroundings& surroundings() const { return surroundings_; }
@@ -72,6 +75,7 @@ class Scan {
   NodeId Route::*side_;
   std::deque<Backend> backends_;
   std::shared_ptr<Dump> dump_;
+  bool skips_blocked_backend_ = false;
   bool failed_ = false;  // In this pass.
   TimePoint resume_at_ = long_ago;
   Duration backoff_{};

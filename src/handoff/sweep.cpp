@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "board/gains.h"
+
 namespace mcring {
 namespace {
 
@@ -52,7 +54,8 @@ TimePoint Sweep::work(Dump& dump, TimePoint now, const HandoffConfig& config) {
     move.size = item.size;
     moving_bytes_ += item.size;
     moves_.insert(&move);
-    static_cast<void>(router.send_moved(*view, view->topology->route(item.key), {&move, {}, never}));
+    if (router.send_detour(*view, view->topology->route(item.key), {&move, {}, never}) == Admission::refused)
+      on_failure(move, Failure::backend_down);
   }
   return never;
 }

@@ -19,7 +19,7 @@ class Sweep final : public Scan, private Requester {
 
   [[nodiscard]] TimePoint run(TimePoint now, const PoolConfig& file) override;
   [[nodiscard]] bool finished() const override {
-    return has_lingered_ || (Scan::finished() && !must_linger_);
+    return has_lingered_ || (Scan::finished() && !must_linger_ && !skips_blocked_backend());
   }
 
  private:

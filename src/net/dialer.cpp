@@ -1,5 +1,7 @@
 #include "net/dialer.h"
 
+#include <algorithm>
+#include <array>
 #include <boost/asio/post.hpp>
 #include <string>
 #include <utility>
@@ -22,6 +24,12 @@ std::string Dialer::explain(ErrorCode error) {
 
 bool Dialer::is_refusal(ErrorCode error) {
   return error == asio::error::connection_refused;
+}
+
+bool Dialer::is_local(ErrorCode error) {
+  constexpr std::array shortages{EMFILE, ENFILE, ENOBUFS, ENOMEM, EADDRNOTAVAIL};
+  return error.category() == boost::system::system_category() &&
+         std::ranges::count(shortages, error.value()) > 0;
 }
 
 void Dialer::start(const Address& address) {

@@ -26,6 +26,9 @@ class Dialer : public std::enable_shared_from_this<Dialer> {
   // Whether it means that nothing listens there.
   [[nodiscard]] static bool is_refusal(ErrorCode error);
 
+  // Whether it means that this host is short of something.
+  [[nodiscard]] static bool is_local(ErrorCode error);
+
   void start(const Address& address);
 
   // `done` will not be called.

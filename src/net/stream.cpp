@@ -46,9 +46,11 @@ void Stream::await_input() {
 }
 
 void Stream::read() {
-  const std::span<char> room = input_.prepare();
+  const std::span<char> room = input_.prepare(reads_frugally());
   ErrorCode error;
-  input_.commit(socket_.read_some(asio::buffer(room.data(), room.size()), error));
+  const std::size_t count = socket_.read_some(asio::buffer(room.data(), room.size()), error);
+  input_.commit(count);
+  traffic_ += static_cast<std::uint32_t>(count);
   if (!error) {
     on_input();
   } else if (error == asio::error::would_block) {
@@ -73,6 +75,7 @@ ErrorCode Stream::write(OutputQueue& output) {
         buffers.size() == 1 ? socket_.write_some(buffers.front(), error) : socket_.write_some(buffers, error);
     if (error && error != asio::error::would_block) return error;
     output.consume(written);
+    traffic_ += static_cast<std::uint32_t>(written);
     if (written < offered) {
       awaiting_room_ = true;
       await(Socket::wait_write, [this] {

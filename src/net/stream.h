@@ -5,6 +5,7 @@
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <boost/smart_ptr/intrusive_ref_counter.hpp>
 #include <cstdint>
+#include <utility>
 
 #include "base/input_buffer.h"
 #include "base/output_queue.h"
@@ -25,12 +26,15 @@ class Stream : public boost::intrusive_ref_counter<Stream, boost::thread_unsafe_
   virtual void on_input() = 0;                     // More bytes are in input().
   virtual void on_input_end(ErrorCode error) = 0;  // `asio::error::eof` if the peer has only stopped writing.
   virtual void on_writable() = 0;
+  [[nodiscard]] virtual bool reads_frugally() const { return false; }
 
   [[nodiscard]] ErrorCode open(Socket socket);
   [[nodiscard]] bool is_open() const { return socket_.is_open(); }
   [[nodiscard]] bool is_blocked() const { return awaiting_room_; }
   [[nodiscard]] InputBuffer& input() { return input_; }
   [[nodiscard]] bool has_unread_bytes() const;
+  // Both ways, since the last call. It wraps at 4 GiB.
+  [[nodiscard]] std::uint32_t take_traffic() { return std::exchange(traffic_, 0); }
 
   // Leads to one call of on_input() or on_input_end(). Waiting takes no buffer.
   void await_input();
@@ -54,6 +58,7 @@ class Stream : public boost::intrusive_ref_counter<Stream, boost::thread_unsafe_
   Socket socket_;
   InputBuffer input_;
   std::uint32_t epoch_ = 0;  // Tells the waits of an earlier connection from those of this one.
+  std::uint32_t traffic_ = 0;
   bool awaiting_input_ = false;
   bool awaiting_room_ = false;
 };

@@ -20,4 +20,9 @@ using KeyStorage = std::array<char, max_key_size>;
 // Whether a line would break, or mean another key, if `key` stood in it as it is.
 [[nodiscard]] bool needs_base64(std::string_view key);
 
+// Only the binary protocol can make the others, and no request of the text protocol can reach them.
+[[nodiscard]] inline bool can_be_named(std::string_view key) {
+  return key.size() <= max_key_size / 4 * 3 || !needs_base64(key);
+}
+
 }  // namespace mcring

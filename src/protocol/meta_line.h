@@ -10,4 +10,7 @@ namespace mcring {
 void parse_meta_line(Command command, std::string_view verb, std::string_view arguments,
                      RequestStorage& storage, CommandLine& parsed);
 
+// The first flag of a request that starts with `letter`, if any. memcached refuses a line with a second.
+[[nodiscard]] std::string_view flag_of(std::string_view line, char letter);
+
 }  // namespace mcring

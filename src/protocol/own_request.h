@@ -45,6 +45,10 @@ struct Answer {
 
   [[nodiscard]] bool came() const { return fate == Fate::answered; }
   [[nodiscard]] bool is(ReplyKind expected) const { return came() && kind == expected; }
+  // For a meta request: whether the key was missing.
+  [[nodiscard]] bool is_miss() const { return is(ReplyKind::meta_miss) || is(ReplyKind::meta_not_found); }
+  // For an `md`.
+  [[nodiscard]] bool is_gone() const { return is(ReplyKind::meta_done) || is_miss(); }
   // Whether the request may yet take effect.
   [[nodiscard]] bool in_doubt() const { return !came() && fate != Fate::unsent; }
 };

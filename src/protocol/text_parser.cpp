@@ -18,6 +18,13 @@ bool too_long(std::string_view line, const Limits& limits) {
   return !retrieval || line.size() > limits.retrieval_line;
 }
 
+bool has_too_many(std::string_view keys, const Limits& limits) {
+  if (keys.size() < 2 * limits.keys) return false;
+  std::size_t count = 0;
+  while (!take_word(keys).empty()) ++count;
+  return count > limits.keys;
+}
+
 Parsed hang_up(std::string_view last_words, Request& out) {
   out = {};
   out.traits.command = Command::close;
@@ -51,14 +58,18 @@ Parsed TextParser::next_command(std::string_view input, const Limits& limits, Re
   std::string_view line = input.substr(0, newline);
   if (too_long(line, limits)) return hang_up("CLIENT_ERROR line too long\r\n", out);
   searched_ = newline == std::string_view::npos ? input.size() : 0;
-  if (newline == std::string_view::npos) return {};
+  if (newline == std::string_view::npos) {
+    return out_of_memory_ ? hang_up("SERVER_ERROR out of memory reading request\r\n", out) : Parsed{};
+  }
   const std::size_t line_size = newline + 1;
   if (line.ends_with('\r')) line.remove_suffix(1);
 
   CommandLine command = parse_command_line(line, storage, out);
+  if (is_retrieval(out.traits.command) && has_too_many(out.key, limits))
+    command.answer("CLIENT_ERROR too many keys\r\n");
   if (is_retrieval(out.traits.command)) return start_retrieval(input.substr(0, line_size), out);
   if (command.block_size > 0 && out.traits.command != Command::answer) {
-    const bool fits = command.block_size - crlf.size() <= limits.value_size;
+    const bool fits = command.block_size - crlf.size() <= limits.value_size && !out_of_memory_;
     return fits ? finish_store(input, line_size, command) : refuse_value(line_size, command, storage);
   }
   to_skip_ = command.block_size;
@@ -98,7 +109,8 @@ Parsed TextParser::refuse_value(std::size_t line_size, CommandLine& command, Req
   }
   old_value_erased_ = false;
   to_skip_ = command.block_size;
-  command.answer("SERVER_ERROR object too large for cache\r\n");
+  command.answer(std::exchange(out_of_memory_, false) ? "SERVER_ERROR out of memory storing object\r\n"
+                                                      : "SERVER_ERROR object too large for cache\r\n");
   return {.complete = true, .consumed = line_size};
 }
 

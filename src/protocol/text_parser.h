@@ -15,6 +15,7 @@ struct Limits {
   std::size_t value_size = 32 * mib;
   std::size_t retrieval_line = 16 * mib;
   std::size_t other_line = 8 * kib;
+  std::size_t keys = 1'000'000;
 };
 
 struct Parsed {
@@ -33,6 +34,9 @@ class TextParser {
     return next_command(input, limits, storage, out);
   }
 
+  // Refuses the request at the front, which must be incomplete.
+  void refuse_for_memory() { out_of_memory_ = true; }
+
  private:
   Parsed next_key(std::string_view input, Request& out);
   Parsed next_command(std::string_view input, const Limits& limits, RequestStorage& storage, Request& out);
@@ -46,6 +50,7 @@ class TextParser {
   std::size_t searched_ = 0;       // Bytes known to hold no line ending.
   std::size_t to_skip_ = 0;        // What is left of a refused data block.
   bool old_value_erased_ = false;  // The line at the front is too large, and has had its first effect.
+  bool out_of_memory_ = false;
   bool started_ = false;
 };
 

@@ -6,23 +6,13 @@
 #include <array>
 
 #include "base/text.h"
+#include "protocol/meta_line.h"
 
 namespace mcring {
 namespace {
 
 constexpr char compare_flag = 'C';
 constexpr char assign_flag = 'E';
-
-// The first of the line's flags that starts with `letter`. memcached refuses a line with a second.
-std::string_view flag_of(std::string_view line, char letter) {
-  line.remove_suffix(crlf.size());
-  take_word(line);
-  take_word(line);
-  while (!line.empty()) {
-    if (const std::string_view flag = take_word(line); flag.starts_with(letter)) return flag;
-  }
-  return {};
-}
 
 // `change` takes a token and its flag, and gives the new token. What is no number is the backend's to judge.
 template <typename Change>

@@ -17,10 +17,15 @@ using namespace std::chrono_literals;
 constexpr Duration first_backoff = 25ms;
 constexpr Duration longest_backoff = 1s;
 constexpr Duration dormant_time = 1s;  // Until a closed connection is opened again unasked.
-constexpr Duration warning_interval = 10s;
+
 constexpr Duration near_round_trip = 200us;
 // A name lookup and a TCP handshake can take far longer than a request should.
 constexpr Duration min_connect_time = 3s;
+
+Health::Cause cause_of(ErrorCode error) {
+  if (Dialer::is_refusal(error)) return Health::Cause::refusal;
+  return Dialer::is_local(error) ? Health::Cause::local : Health::Cause::other;
+}
 
 bool leads_to_self(const Socket& socket, const Loop& loop) {
   ErrorCode ignored;
@@ -119,7 +124,7 @@ void BackendConnection::on_connected(ErrorCode error, Socket socket) {
   greeting.append("version\r\n");
   if (!error) error = open(std::move(socket));
   if (!error) error = write(greeting);
-  if (error) return fail(Dialer::explain(error), Dialer::is_refusal(error));
+  if (error) return fail(Dialer::explain(error), cause_of(error));
   await_input();
 }
 
@@ -143,21 +148,19 @@ void BackendConnection::check_greeting() {
 // If it loses requests twice without catching up in between, it is not.
 void BackendConnection::lose(const std::string& reason) {
   if (!pipeline_.idle() && std::exchange(lost_requests_, true)) return fail(reason);
-  const TimePoint now = Clock::now();
-  if (!pipeline_.idle() && now >= next_warning_ && !label_.empty()) {
-    next_warning_ = now + warning_interval;
+  if (!pipeline_.idle() && !label_.empty()) {
     log::warning(fmt::format("dropped a connection to backend {}: {}", label_, reason));
   }
   disconnect(Failure::connection_lost);
-  if (!retired_) enter(State::dormant, now + dormant_time);
+  if (!retired_) enter(State::dormant, Clock::now() + dormant_time);
 }
 
-void BackendConnection::fail(const std::string& reason, bool refused) {
+void BackendConnection::fail(const std::string& reason, Health::Cause cause) {
   disconnect();
   if (retired_) return;
   backoff_ = std::clamp(2 * backoff_, first_backoff, longest_backoff);
   enter(State::down, Clock::now() + backoff_);
-  if (health_->update({Health::State::down, reason, refused}) != Health::State::down && !label_.empty()) {
+  if (health_->update({Health::State::down, reason, cause}) != Health::State::down && !label_.empty()) {
     log::warning(fmt::format("backend {} is down: {}", label_, reason));
   }
 }

@@ -65,7 +65,7 @@ class BackendConnection final : public Stream, public Link, private Flushable, p
   void check_greeting();
   void send();
   void lose(const std::string& reason);
-  void fail(const std::string& reason, bool refused = false);
+  void fail(const std::string& reason, Health::Cause cause = Health::Cause::other);
   void enter(State state, TimePoint until);
 
   Loop& loop_;
@@ -77,7 +77,7 @@ class BackendConnection final : public Stream, public Link, private Flushable, p
   Duration timeout_{};
   Duration backoff_{};
   TimePoint state_ends_ = never;
-  TimePoint next_warning_;
+
   TimePoint round_trip_began_;
   TimePoint last_heard_;
   State state_ = State::dormant;

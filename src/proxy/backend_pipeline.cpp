@@ -1,7 +1,9 @@
 #include "proxy/backend_pipeline.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "base/memory.h"
 #include "protocol/tokens.h"
 
 namespace mcring {
@@ -24,7 +26,7 @@ Admission BackendPipeline::enqueue(Exchange& exchange, Payload payload, TimePoin
   } else {
     output_.append(payload.data);
   }
-  const bool congested = output_.size() >= congested_bytes || exchanges >= congested_exchanges;
+  const bool congested = output_.size() >= congested_bytes || exchanges >= congested_at_;
   return congested ? Admission::congested : Admission::queued;
 }
 
@@ -38,18 +40,47 @@ TimePoint BackendPipeline::deadline() const {
   return batch_.size() > 0 ? batch_deadline_ : never;
 }
 
-[[gnu::flatten]] bool BackendPipeline::receive(InputBuffer& input, TimePoint now) {
+bool BackendPipeline::receive(InputBuffer& input, TimePoint now) {
   received_at_ = now;
+  const std::size_t awaited = awaiting_.size();
+  const std::size_t received = input.view().size();
+  const bool in_step = deliver_all(input);
+  note_replies(awaited - awaiting_.size(), received - input.view().size());
+  return in_step;
+}
+
+void BackendPipeline::note_replies(std::size_t count, std::size_t bytes) {
+  sampled_replies_ += count;
+  sampled_bytes_ += bytes;
+  if (count == 0) return;
+  congested_at_ = std::min(congested_bytes * sampled_replies_ / (sampled_bytes_ + 1), congested_exchanges);
+  while (sampled_replies_ > 1024 || sampled_bytes_ > congested_bytes / 2) {
+    sampled_replies_ /= 2;
+    sampled_bytes_ /= 2;
+  }
+}
+
+[[gnu::flatten]] bool BackendPipeline::deliver_all(InputBuffer& input) {
   Reply reply;
   while (!input.empty()) {
+    if (to_skip_ > 0) [[unlikely]] {
+      const std::size_t skipped = std::min(to_skip_, input.view().size());
+      to_skip_ -= skipped;
+      input.consume(skipped);
+      continue;
+    }
     if (awaiting_.empty() && !expecting_end_) return false;
     const bool multiline = !expecting_end_ && awaiting_.front()->traits.multiline_key;
     const ParsedReply parsed =
         parse_reply(input.view(), reply, multiline ? awaiting_.front()->key() : std::string_view{});
     if (parsed.status == ReplyStatus::malformed) return false;
     if (parsed.status == ReplyStatus::need_more) {
-      input.expect(parsed.expected);
-      break;
+      if (parsed.expected <= Memory::limit() / 4) {
+        input.expect(parsed.expected);
+        break;
+      }
+      if (!skip_value(reply, parsed.expected, input)) return false;
+      continue;
     }
     if (std::exchange(expecting_end_, false)) {
       if (reply.kind != ReplyKind::end) return false;
@@ -63,6 +94,20 @@ TimePoint BackendPipeline::deadline() const {
   return true;
 }
 
+// `reply` is the start of a value that was stored past this proxy's limit. It counts as a miss.
+[[gnu::noinline]] bool BackendPipeline::skip_value(const Reply& reply, std::size_t size,
+                                                   const InputBuffer& input) {
+  if (expecting_end_) return false;
+  to_skip_ = size;
+  if (is_retrieval(awaiting_.front()->traits.command)) {
+    return reply.kind == ReplyKind::value && deliver_retrieval({.kind = reply.kind, .key = reply.key}, input);
+  }
+  if (reply.kind != ReplyKind::meta_value || awaiting_.front()->traits.command != Command::meta_get)
+    return false;
+  fail_front(Failure::backend_down);
+  return true;
+}
+
 // Values come in the order of the keys, so every key that one passes over is a miss.
 bool BackendPipeline::deliver_retrieval(const Reply& reply, const InputBuffer& input) {
   if (reply.kind != ReplyKind::value && reply.kind != ReplyKind::end) return false;
@@ -71,7 +116,7 @@ bool BackendPipeline::deliver_retrieval(const Reply& reply, const InputBuffer& i
     const bool last = exchange.ends_line;
     if (reply.kind == ReplyKind::value && reply.key == exchange.key()) {
       expecting_end_ = last;
-      complete_front(reply, input);
+      complete_front(to_skip_ > 0 ? miss : reply, input);
       return true;
     }
     complete_front(miss, input);
@@ -110,17 +155,17 @@ void BackendPipeline::complete_front(const Reply& reply, const InputBuffer& inpu
   exchange.requester->on_reply(exchange, reply.kind, Payload::of(salted), received_at_);
 }
 
+void BackendPipeline::fail_front(Failure failure) {
+  Exchange& exchange = awaiting_.pop();
+  if (exchange.requester == nullptr) return exchange.destroy();
+  exchange.requester->on_failure(exchange, failure);
+}
+
 void BackendPipeline::fail_all(Failure failure) {
   release().clear();
   expecting_end_ = false;
-  while (!awaiting_.empty()) {
-    Exchange& exchange = awaiting_.pop();
-    if (exchange.requester == nullptr) {
-      exchange.destroy();
-    } else {
-      exchange.requester->on_failure(exchange, failure);
-    }
-  }
+  to_skip_ = 0;
+  while (!awaiting_.empty()) fail_front(failure);
 }
 
 }  // namespace mcring

@@ -52,8 +52,12 @@ class BackendPipeline {
 
  private:
   [[nodiscard]] bool deliver_retrieval(const Reply& reply, const InputBuffer& input);
+  [[nodiscard]] bool deliver_all(InputBuffer& input);
   [[nodiscard]] bool deliver_single(Reply& reply, InputBuffer& input);
+  [[nodiscard]] bool skip_value(const Reply& reply, std::size_t size, const InputBuffer& input);
+  void note_replies(std::size_t count, std::size_t bytes);
   void complete_front(const Reply& reply, const InputBuffer& input);
+  void fail_front(Failure failure);
   void complete_salted(Exchange& exchange, const Reply& reply) const;
 
   std::uint64_t salt_;
@@ -62,6 +66,11 @@ class BackendPipeline {
   TimePoint received_at_;
   TimePoint batch_deadline_ = never;
   BackendQueue awaiting_;
+  std::size_t to_skip_ = 0;  // Of a value that is too large to hold.
+  // Recent replies, which tell how many requests it takes to owe `congested_bytes`.
+  std::size_t sampled_replies_ = 0;
+  std::size_t sampled_bytes_ = 0;
+  std::size_t congested_at_ = congested_exchanges;
   bool expecting_end_ = false;  // The last key of a retrieval has hit.
 };
 

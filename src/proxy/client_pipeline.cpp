@@ -3,11 +3,14 @@
 #include <utility>
 
 #include "board/keys.h"
+#include "protocol/effects.h"
 #include "protocol/own_request.h"
 #include "protocol/text_replies.h"
 
 namespace mcring {
 namespace {
+
+constexpr std::size_t always_kept = 8 * kib;  // Of one client's replies, however full memory is.
 
 bool may_change(Exchange& other, Exchange& read) {
   const Command command = other.traits.command;
@@ -29,6 +32,7 @@ bool may_change(Exchange& other, Exchange& read) {
 }  // namespace
 
 [[gnu::flatten]] void ClientPipeline::dispatch(InputBuffer& input, TimePoint now) {
+  awaits_memory_ = false;
   starved_ = input.empty() && shed_count_ == 0 && flush_ == Flush::none && !quit_;
   if (!starved_ && take_view(now)) {
     const TimePoint deadline = now + view_->topology->settings().timeout;
@@ -63,7 +67,9 @@ void ClientPipeline::parse_requests(InputBuffer& input, TimePoint deadline) {
   const Limits limits{.value_size = view_->topology->settings().max_value_size};
   RequestStorage storage;
   Request request;
-  while (!quit_ && !starved_ && flush_ == Flush::none && window_.has_room(queue_.size(), backlog())) {
+  const ClientWindow::Quota quota = Memory::is_tight() ? ClientWindow::tight : ClientWindow::usual;
+  router_.recent_keys().start_run();
+  while (!quit_ && !starved_ && flush_ == Flush::none && window_.has_room(quota, queue_.size(), backlog())) {
     const Parsed parsed = parser_.next(input.view(), limits, storage, request);
     if (parsed.complete) start(request, input, deadline);
     input.consume(parsed.consumed);
@@ -101,7 +107,7 @@ void ClientPipeline::start(const Request& request, const InputBuffer& input, Tim
     Exchange& exchange = Exchange::create(request, this);
     exchange.traits.last_part = node + 1 == nodes;
     queue_.push(exchange);
-    send(node, exchange, {}, deadline);
+    on_sent(exchange, view_->link(node, lane_).enqueue(exchange, {}, deadline));
   }
 }
 
@@ -114,22 +120,16 @@ void ClientPipeline::start(const Request& request, const InputBuffer& input, Tim
 }
 
 void ClientPipeline::route(Exchange& exchange, std::string_view key, Payload payload, TimePoint deadline) {
-  if (!licensed_) [[unlikely]]
-    return on_sent(exchange, Admission::refused);
-  const Route route = view_->topology->route(key);
-  exchange.position = route.position;
-  if (!route.moves()) [[likely]]
-    return send(route.from, exchange, payload, deadline);
-  on_sent(exchange, router_.send_moved(*view_, route, {&exchange, payload.keep(), deadline}));
-}
-
-void ClientPipeline::send(NodeId node, Exchange& exchange, Payload payload, TimePoint deadline) {
-  on_sent(exchange, view_->link(node, lane_).enqueue(exchange, payload, deadline));
+  const Admission admission =
+      licensed_ ? router_.send(*view_, lane_, exchange, key, payload, deadline) : Admission::refused;
+  exchange.is_repeat =
+      fetches_value(exchange.traits.command) && router_.recent_keys().repeats(exchange.position);
+  on_sent(exchange, admission);
 }
 
 void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
   ++under_way_;
-  window_.on_sent(exchange.traits, exchange.size, admission == Admission::congested);
+  window_.on_sent(exchange, admission == Admission::congested);
   if (admission == Admission::refused) on_failure(exchange, Failure::backend_down);
 }
 
@@ -141,11 +141,11 @@ void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
     return on_failure(exchange, Failure::backend_down);
   }
   leave_backend(exchange);
-  if (fetches_value(exchange.traits.command)) window_.on_value(reply.data.size());
+  if (fetches_value(exchange.traits.command)) window_.on_value(exchange, reply.data.size());
   if (is_silenced(exchange.traits, kind)) return finish(exchange, {});
-  const bool short_of_room = shed_count_ > 0 || backlog() >= ClientWindow::shed_backlog;
-  if (short_of_room && may_shed(exchange, kind, reply.data)) [[unlikely]]
-    return shed(exchange, reply.data.size());
+  const bool short_of_room = shed_count_ > 0 || backlog() >= ClientWindow::shed_backlog || Memory::is_full();
+  if (short_of_room && drop_value(exchange, kind, reply.data)) [[unlikely]]
+    return;
   finish(exchange, reply.keep());
 }
 
@@ -154,11 +154,12 @@ void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
   if (failure == Failure::connection_lost && can_resend(exchange, queue_))
     return shed(exchange, ClientWindow::unknown_value);
   exchange.failed = true;
+  router_.retries().note_failure(exchange);
   finish(exchange, reply_without_backend(exchange.traits, exchange.line(), backend_unavailable));
 }
 
 void ClientPipeline::leave_backend(Exchange& exchange) {
-  window_.on_finished(exchange.traits, exchange.size);
+  window_.on_finished(exchange);
   if (exchange.state == Exchange::State::resent) --shed_count_;
   if (--under_way_ == 0) on_all_answered();
 }
@@ -173,19 +174,30 @@ void ClientPipeline::finish(Exchange& exchange, Bytes&& reply) {
   held_bytes_ += reply.view.size();
   exchange.reply = std::move(reply);
   exchange.state = Exchange::State::done;
-  if (&exchange == queue_.front() || held_bytes_ > ClientWindow::fatal_backlog) wake_();
+  if (&exchange == queue_.front() || held_bytes_ > ClientWindow::shed_backlog) wake_();
 }
 
 // The window cannot foresee values far larger than the last ones. Those that find no room are
 // fetched again when the client is ready for them. Once one is shed so are those after it, or
 // a later read of a key could return an older value.
-[[gnu::noinline]] bool ClientPipeline::may_shed(Exchange& exchange, ReplyKind kind,
-                                                std::string_view reply) const {
+[[gnu::noinline]] bool ClientPipeline::drop_value(Exchange& exchange, ReplyKind kind,
+                                                  std::string_view reply) {
+  if (!fetches_value(exchange.traits.command) || (kind != ReplyKind::value && kind != ReplyKind::meta_value))
+    return false;
+  // The reply that the others wait for frees more than it takes.
+  const bool frees_more = &exchange == queue_.front() && held_bytes_ >= reply.size();
+  const bool no_memory = Memory::is_full() && backlog() + reply.size() > always_kept && !frees_more;
+  if (!no_memory && shed_count_ == 0 && backlog() < ClientWindow::shed_backlog) return false;
   // The right to refill an item is given only once.
   const bool replaceable =
-      kind == ReplyKind::value ||
-      (kind == ReplyKind::meta_value && !MetaReply(Bytes::constant(reply), exchange.key()).has('W'));
-  return replaceable && can_resend(exchange, queue_);
+      kind == ReplyKind::value || !MetaReply(Bytes::constant(reply), exchange.key()).has('W');
+  if (replaceable && can_resend(exchange, queue_)) {
+    shed(exchange, reply.size());
+    return true;
+  }
+  if (no_memory)
+    finish(exchange, reply_without_backend(exchange.traits, exchange.line(), backend_unavailable));
+  return no_memory;
 }
 
 void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
@@ -196,15 +208,20 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
 }
 
 [[gnu::noinline]] void ClientPipeline::resend_shed(TimePoint deadline) {
-  if (output_.size() >= ClientWindow::pause_backlog || queue_.front()->state != Exchange::State::shed) return;
+  if (output_.size() >= ClientWindow::usual.backlog || queue_.front()->state != Exchange::State::shed) return;
+  // A client that holds later replies must not wait for memory: only this fetch can free those.
+  const bool tight = Memory::is_tight();
+  awaits_memory_ = tight && held_bytes_ <= always_kept;
+  if (awaits_memory_) return;
   std::size_t expected = 0;
   for (Exchange* exchange = queue_.front();
-       exchange != nullptr && expected < ClientWindow::max_expected_bytes;
+       exchange != nullptr && expected < (tight ? ClientWindow::tight : ClientWindow::usual).bytes;
        exchange = exchange->next_of_requester) {
     if (exchange->state != Exchange::State::shed) continue;
     expected += std::exchange(exchange->size, 0);
     exchange->state = Exchange::State::resent;
     route(*exchange, exchange->key(), {}, deadline);
+    if (window_.is_congested()) break;
   }
 }
 
@@ -233,15 +250,11 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
   pool_reply_.reset();
 }
 
-bool ClientPipeline::overflowed() const {
-  return backlog() > ClientWindow::fatal_backlog + router_.view()->topology->settings().max_value_size;
-}
-
 void ClientPipeline::abandon() {
   while (!queue_.empty()) {
     Exchange& exchange = queue_.pop();
     if (exchange.at_backend()) {
-      exchange.requester = nullptr;
+      exchange.requester = outdates_value(exchange.traits, exchange.line()) ? &router_.retries() : nullptr;
     } else {
       exchange.destroy();
     }

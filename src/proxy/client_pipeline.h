@@ -40,15 +40,21 @@ class ClientPipeline final : private Requester {
     return burst_ended_ || queue_.empty() || output_.size() >= full_write;
   }
 
+  // Makes the next dispatch refuse the request that is half received.
+  void refuse_for_memory() { parser_.refuse_for_memory(); }
+
   // Drops all replies, now and to come. Requests already sent on still take effect.
   void abandon();
 
   [[nodiscard]] std::size_t unanswered() const { return queue_.size(); }
   [[nodiscard]] bool wants_input() const { return starved_; }
   [[nodiscard]] bool has_shed() const { return shed_count_ > 0; }
+  // Its last dispatch had values to fetch again, and no room for them. Nothing will wake it.
+  [[nodiscard]] bool awaits_memory() const { return awaits_memory_; }
   [[nodiscard]] bool has_quit() const { return quit_; }
   [[nodiscard]] bool idle() const { return queue_.empty() && output_.empty(); }
-  [[nodiscard]] bool overflowed() const;
+  [[nodiscard]] std::size_t backlog() const { return held_bytes_ + output_.size(); }  // Unsent replies.
+  [[nodiscard]] bool overflowed() const { return backlog() > ClientWindow::fatal_backlog(); }
 
  private:
   // A flush_all runs by itself, between the requests before it and those after.
@@ -57,7 +63,6 @@ class ClientPipeline final : private Requester {
   void on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply, TimePoint now) override;
   void on_failure(Exchange& exchange, Failure failure) override;
 
-  [[nodiscard]] std::size_t backlog() const { return held_bytes_ + output_.size(); }
   [[nodiscard]] bool take_view(TimePoint now);
   void leave_view();
   void parse_requests(InputBuffer& input, TimePoint deadline);
@@ -65,12 +70,12 @@ class ClientPipeline final : private Requester {
   void start_broadcast(const Request& request, TimePoint deadline);
   void send_flush(TimePoint deadline);
   void route(Exchange& exchange, std::string_view key, Payload payload, TimePoint deadline);
-  void send(NodeId node, Exchange& exchange, Payload payload, TimePoint deadline);
+
   void on_sent(Exchange& exchange, Admission admission);
   void finish(Exchange& exchange, Bytes&& reply);
   void leave_backend(Exchange& exchange);
   void on_all_answered();
-  [[nodiscard]] bool may_shed(Exchange& exchange, ReplyKind kind, std::string_view reply) const;
+  [[nodiscard]] bool drop_value(Exchange& exchange, ReplyKind kind, std::string_view reply);
   void shed(Exchange& exchange, std::size_t reply_size);
   void resend_shed(TimePoint deadline);
   void collect_stats(Exchange& exchange);
@@ -90,6 +95,7 @@ class ClientPipeline final : private Requester {
   Flush flush_ = Flush::none;
   bool licensed_ = false;
   bool starved_ = true;
+  bool awaits_memory_ = false;
   bool quit_ = false;
   bool burst_ended_ = false;  // The output holds the last reply of a burst.
 };

@@ -10,6 +10,10 @@ namespace {
 
 // How long a finished reply waits for those of its burst, should another backend be slow.
 constexpr auto longest_hold = std::chrono::milliseconds(10);
+constexpr auto memory_poll = std::chrono::milliseconds(20);
+constexpr auto usual_memory_wait = std::chrono::seconds(1);
+constexpr auto longest_memory_wait = std::chrono::seconds(10);
+constexpr std::size_t least_traffic = 16 * kib;  // In an interval, for a client to count as moving.
 constexpr auto delivery_poll = std::chrono::milliseconds(50);
 constexpr std::uint8_t max_delivery_polls = 100;
 
@@ -48,7 +52,7 @@ void ClientSession::flush() {
     log::warning("closed a client that left too many replies unread");
     return hang_up();
   }
-  if (!pipeline_.wants_input() || pipeline_.has_shed()) {
+  if (!pipeline_.wants_input() || pipeline_.has_shed() || awaits_memory_since_ != never) {
     dispatch();
     input().shrink();
   }
@@ -79,9 +83,34 @@ void ClientSession::on_deadline() {
 }
 
 void ClientSession::dispatch() {
-  pipeline_.dispatch(input(), Clock::now());
+  const TimePoint now = Clock::now();
+  if (awaits_memory_since_ < now - longest_memory_wait) {
+    log::warning("memory is short: refused a large request; raise max_memory");
+    pipeline_.refuse_for_memory();
+    awaits_memory_since_ = never;
+    wake();
+  }
+  pipeline_.dispatch(input(), now);
   report_load();
-  if (pipeline_.wants_input() && !input_ended_) await_input();
+  read_on(now);
+}
+
+void ClientSession::read_on(TimePoint now) {
+  const bool reads = pipeline_.wants_input() && !input_ended_;
+  const bool waits = reads && !input().reserve(awaits_memory_since_ < now - usual_memory_wait);
+  awaits_memory_since_ = waits ? std::min(awaits_memory_since_, now) : never;
+  if (reads && !waits) await_input();
+  if (waits || pipeline_.awaits_memory()) {
+    loop_.memory_wanted = true;
+    wake_within(memory_poll);
+  }
+}
+
+unsigned ClientSession::count_stall() {
+  const bool is_its_turn =
+      is_blocked() || (pipeline_.wants_input() && !input().empty() && awaits_memory_since_ == never);
+  const bool stalls = take_traffic() < least_traffic && is_its_turn;
+  return stalls_ = stalls ? static_cast<std::uint8_t>(std::min(stalls_ + 1, 100)) : 0;
 }
 
 void ClientSession::report_load() {

@@ -37,6 +37,10 @@ class ClientSession final : public Stream,
 
   void hang_up();
 
+  // Call at intervals while memory is short. Returns for how many in a row the client has held it up.
+  [[nodiscard]] unsigned count_stall();
+  [[nodiscard]] std::size_t memory_held() { return input().capacity() + pipeline_.backlog(); }
+
  private:
   void flush() override;
   [[nodiscard]] TimePoint deadline() const override { return wake_by_; }
@@ -45,8 +49,11 @@ class ClientSession final : public Stream,
   void on_input_end(ErrorCode error) override;
   void on_writable() override { on_deadline(); }
 
+  [[nodiscard]] bool reads_frugally() const override { return Memory::is_half_used(); }
+
   [[nodiscard]] ErrorCode write_replies();
   void dispatch();
+  void read_on(TimePoint now);
   void report_load();
   void wake_within(Duration time);
   [[nodiscard]] bool has_ended();
@@ -59,10 +66,13 @@ class ClientSession final : public Stream,
   ClientPipeline pipeline_;
   boost::intrusive_ptr<ClientSession> self_;
   TimePoint wake_by_ = never;
-  std::uint8_t load_ = 0;  // Its part of the load of the loop.
+  TimePoint awaits_memory_since_ = never;  // For the rest of a request.
+  std::uint8_t load_ = 0;                  // Its part of the load of the loop.
   bool must_write_ = false;
   bool input_ended_ = false;
+
   std::uint8_t delivery_polls_ = 0;
+  std::uint8_t stalls_ = 0;
 };
 
 }  // namespace mcring

@@ -85,6 +85,9 @@ struct Exchange {
   Exchange* next_of_backend = nullptr;
   TimePoint deadline = never;
 
+  // The requester's too, but it fits here.
+  bool is_repeat = false;  // It fetches a key that was just asked for.
+
  private:
   Exchange(const Request& request, Requester* owner)
       : requester(owner),

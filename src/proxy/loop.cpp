@@ -4,9 +4,13 @@
 #include <chrono>
 #include <thread>
 
+#include "base/recycler.h"
+#include "net/runner.h"
+
 namespace mcring {
 namespace {
 
+constexpr auto tidying_interval = std::chrono::seconds(2);
 constexpr std::size_t busy_load = 256;
 constexpr auto gathering_time = std::chrono::microseconds(20);  // The kernel's timer slack adds up to 50.
 
@@ -17,6 +21,11 @@ constexpr auto gathering_time = std::chrono::microseconds(20);  // The kernel's 
 // beside the time that each takes anyway.
 void Loop::run() {
   const auto keep_running = asio::make_work_guard(io);
+  Runner tidying(flushes, deadlines, [] {
+    Recycler::local().tidy();
+    return Clock::now() + tidying_interval;
+  });
+  tidying.wake();
   while (io.run_one() > 0) {
     if (load < busy_load) continue;
     io.poll();

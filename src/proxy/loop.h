@@ -27,6 +27,7 @@ struct Loop {
   DeadlineSweep deadlines{io};
   std::vector<Endpoint> own_endpoints;  // Where this proxy listens.
   std::size_t load = 0;                 // Requests that clients are waiting for.
+  bool memory_wanted = false;           // A client waits for some. The worker clears this.
 };
 
 }  // namespace mcring

@@ -20,6 +20,8 @@ class Plan {
     TimePoint deadline;
   };
 
+  using Jobs = std::deque<Job, RecyclingAllocator<Job>>;
+
   // What a plan may use while it runs.
   struct Turn {
     TimePoint now;
@@ -32,6 +34,12 @@ class Plan {
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
   virtual ~Plan();
+
+  // There can be one for each request, so they count towards the limit on memory.
+  static void* operator new(std::size_t size) {
+    return Recycler::local().allocate(size);
+  }  // NOLINT(misc-new-delete-overloads)
+  static void operator delete(void* memory, std::size_t size) { Recycler::local().release(memory, size); }
 
   void add(Job job);
 
@@ -57,7 +65,7 @@ class Plan {
   void add_first(Job job);
   void conclude_front(const Answer& answer, TimePoint now);
 
-  [[nodiscard]] std::deque<Job>& jobs() { return jobs_; }
+  [[nodiscard]] Jobs& jobs() { return jobs_; }
   [[nodiscard]] std::size_t requests_sent() const { return errand_.size(); }
 
  private:
@@ -66,7 +74,7 @@ class Plan {
   View& view_;
   std::string key_;
   std::function<void(Plan&)> wake_;
-  std::deque<Job> jobs_;
+  Jobs jobs_;
   Errand errand_;
   TimePoint resting_until_ = never;
   Room room_ = Room::none;

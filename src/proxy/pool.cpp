@@ -29,6 +29,7 @@ std::vector<Link*> Pool::connect(const Topology::Node& node, Duration timeout) {
   std::vector<Link*> links;
   for (const auto& connection : connections) {
     connection->serve(label_of(node.name, node.address), timeout);
+    if (!node.outage || node.outage->state == Mark::State::back) connection->probe_now();
     links.push_back(connection.get());
   }
   return links;

@@ -35,8 +35,19 @@ void PoolFlush::advance(std::vector<Answer> answers, const Turn& turn) {
     return rest_until(turn.now + pause_between_passes);
   }
   state_ = State::idle;
+  owe_missed_flushes(answers);
   for (; sharing_ > 0; --sharing_)
     conclude_front(fault == answers.end() ? answers.front() : *fault, turn.now);
+}
+
+// After `noreply` no client learns that a backend has kept its items.
+void PoolFlush::owe_missed_flushes(const std::vector<Answer>& answers) {
+  const auto is_unheard = [](const Job& job) { return job.exchange->traits.silence == Silence::noreply; };
+  if (std::none_of(jobs().begin(), jobs().begin() + static_cast<std::ptrdiff_t>(sharing_), is_unheard))
+    return;
+  for (NodeId node = 0; node < answers.size(); ++node) {
+    if (!answers[node].came()) retries_.add_flush(view().topology->nodes()[node].address);
+  }
 }
 
 void PoolFlush::send_pass(TimePoint now) {

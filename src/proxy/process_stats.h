@@ -20,6 +20,7 @@ struct ProcessStats {
   TimePoint started = Clock::now();
   std::atomic<std::uint64_t> open_connections = 0;
   std::atomic<std::uint64_t> total_connections = 0;
+  std::atomic<TimePoint> memory_wanted_at = long_ago;  // When a client last had to wait for some.
 
   [[nodiscard]] std::chrono::seconds uptime() const {
     return std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - started);

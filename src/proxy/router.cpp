@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "proxy/moved_key.h"
+#include "proxy/detour.h"
 #include "proxy/pool_flush.h"
 
 namespace mcring {
@@ -16,6 +16,7 @@ void Router::accept(const Grant& grant) {
   if (grant.topology != (current_ == nullptr ? nullptr : current_->topology)) {
     current_ = grant.topology ? &views_.emplace_back(View{grant.topology}) : nullptr;
     views_changed_ = true;
+    retries_.hurry();
     backends_.wake_router();
   }
   if (current_ == nullptr) return;
@@ -26,7 +27,8 @@ void Router::accept(const Grant& grant) {
       current_->lanes = links.size();
     }
   }
-  current_->until = grant.until;
+  if (std::exchange(current_->until, grant.until) != grant.until && !retries_.empty())
+    backends_.wake_router();
   waiting_ends_ = never;
   if (std::exchange(clients_waiting_, false)) backends_.wake_clients();
 }
@@ -43,28 +45,56 @@ bool Router::may_be_licensed(TimePoint now) const {
   return now < waiting_ends_ && !std::ranges::all_of(current_->links, &Link::is_down);
 }
 
+Plan* Router::find_plan(const View& view, std::string_view key) const {
+  const auto found = plans_.find({&view, key});
+  return found == plans_.end() ? nullptr : found->second.get();
+}
+
 template <typename Kind, typename... Arguments>
-void Router::add_job(View& view, std::string_view key, Plan::Job job, const Arguments&... arguments) {
-  if (const auto found = plans_.find({&view, key}); found != plans_.end())
-    return found->second->add(std::move(job));
-  auto plan = std::make_unique<Kind>(view, arguments..., [this](Plan& woken) { wake(woken); });
-  plan->add(std::move(job));
+Plan* Router::start_plan(View& view, Arguments&&... arguments) {
+  auto plan = std::make_unique<Kind>(view, std::forward<Arguments>(arguments)...,
+                                     [this](Plan& woken) { wake(woken); });
   ++view.users;
   wake(*plan);
   const PlanKey plan_key{&view, plan->key()};
-  plans_.emplace(plan_key, std::move(plan));
+  return plans_.emplace(plan_key, std::move(plan)).first->second.get();
 }
 
-[[gnu::noinline]] Admission Router::send_moved(View& view, const Route& route, Plan::Job job) {
-  const bool writes = !is_read(job.exchange->traits);
+[[gnu::noinline]] Admission Router::send_detour(View& view, const Route& route, Plan::Job job) {
+  Exchange& exchange = *job.exchange;
   if (!job.data.view.empty() && view.backlog.is_full()) return Admission::refused;
-  const std::string_view key = job.exchange->key();
-  add_job<MovedKey>(view, key, std::move(job), key, route);
-  return writes && view.backlog.is_congested() ? Admission::congested : Admission::queued;
+  Plan* plan = find_plan(view, exchange.key());
+  if (plan == nullptr) {
+    Places places(*view.topology, exchange.key(), route);
+    if (!places.admit(exchange.traits, exchange.line())) return Admission::refused;
+    plan = start_plan<Detour>(view, exchange.key(), route.position, std::move(places), retries_);
+  } else if (!static_cast<Detour*>(plan)->places().admit(exchange.traits, exchange.line())) {
+    return Admission::refused;
+  }
+  plan->add(std::move(job));
+  return !is_read(exchange.traits) && view.backlog.is_congested() ? Admission::congested : Admission::queued;
 }
 
 [[gnu::noinline]] void Router::send_flush(View& view, Plan::Job job) {
-  add_job<PoolFlush>(view, keys::flushed, std::move(job));
+  Plan* const plan = find_plan(view, keys::flushed);
+  (plan != nullptr ? plan : start_plan<PoolFlush>(view, retries_))->add(std::move(job));
+}
+
+RetryList::Send Router::sender(View& view, unsigned lane, TimePoint deadline) {
+  return [this, &view, lane, deadline](Exchange& erase) {
+    return route(view, lane, erase, erase.key(), {}, deadline);
+  };
+}
+
+[[gnu::noinline]] void Router::delete_if_listed(View& view, unsigned lane, std::string_view key,
+                                                TimePoint deadline) {
+  if (retries_.owes(key)) retries_.delete_now(key, sender(view, lane, deadline));
+}
+
+TimePoint Router::retry_deletes(TimePoint now) {
+  if (retries_.empty() || current_ == nullptr || !current_->is_licensed(now)) return never;
+  const TimePoint deadline = now + current_->topology->settings().timeout;
+  return retries_.run(*current_, now, sender(*current_, 0, deadline));
 }
 
 void Router::wake(Plan& plan) {
@@ -73,6 +103,7 @@ void Router::wake(Plan& plan) {
 }
 
 TimePoint Router::run(TimePoint now, WallTime wall) {
+  const TimePoint next_retry = retry_deletes(now);
   while (!resting_.empty() && resting_.begin()->first <= now) {
     ready_.push_back(resting_.extract(resting_.begin()).mapped());
   }
@@ -87,8 +118,8 @@ TimePoint Router::run(TimePoint now, WallTime wall) {
     clients_waiting_ = false;
     backends_.wake_clients();
   }
-  return std::min(resting_.empty() ? never : resting_.begin()->first,
-                  clients_waiting_ ? std::min(waiting_ends_, now + waiting_check) : never);
+  return std::min({next_retry, resting_.empty() ? never : resting_.begin()->first,
+                   clients_waiting_ ? std::min(waiting_ends_, now + waiting_check) : never});
 }
 
 void Router::drop_unused_views() {

@@ -15,13 +15,16 @@
 
 #include "proxy/backends.h"
 #include "proxy/plan.h"
+#include "proxy/recent_keys.h"
+#include "proxy/retry_list.h"
 #include "proxy/view.h"
 
 namespace mcring {
 
 class Router {
  public:
-  Router(Backends& backends, std::uint32_t seed) : backends_(backends), random_(seed) {}
+  Router(Backends& backends, std::uint32_t seed)
+      : backends_(backends), random_(seed), retries_([&backends] { backends.wake_router(); }) {}
 
   // A grant without a topology lets go of the backends, once the plans have finished.
   void accept(const Grant& grant);
@@ -38,21 +41,45 @@ class Router {
   // Clients are woken when the answer may have changed.
   [[nodiscard]] bool should_wait(TimePoint now);
 
-  // Both answer the exchange later, as a backend would. Only a job with data can be refused.
-  [[nodiscard]] Admission send_moved(View& view, const Route& route, Plan::Job job);
+  // Sends an exchange for `key` on its way.
+  [[nodiscard]] Admission send(View& view, unsigned lane, Exchange& exchange, std::string_view key,
+                               Payload payload, TimePoint deadline) {
+    if (!retries_.empty()) [[unlikely]]
+      delete_if_listed(view, lane, key, deadline);
+    return route(view, lane, exchange, key, payload, deadline);
+  }
+
+  // Both answer the exchange later, as a backend would.
+  [[nodiscard]] Admission send_detour(View& view, const Route& route, Plan::Job job);
   void send_flush(View& view, Plan::Job job);
 
   // Runs the plans that are due, and returns when more will be.
   [[nodiscard]] TimePoint run(TimePoint now, WallTime wall);
 
   [[nodiscard]] bool idle() const { return plans_.empty(); }
+  [[nodiscard]] bool has_old_views() const { return views_.size() > (current_ == nullptr ? 0 : 1); }
+  [[nodiscard]] RetryList& retries() { return retries_; }
+  [[nodiscard]] RecentKeys& recent_keys() { return recent_keys_; }
   [[nodiscard]] const Backends& backends() const { return backends_; }
 
  private:
   using PlanKey = std::pair<const View*, std::string_view>;
 
+  [[nodiscard]] Admission route(View& view, unsigned lane, Exchange& exchange, std::string_view key,
+                                Payload payload, TimePoint deadline) {
+    const Route route = view.topology->route(key);
+    exchange.position = route.position;
+    if (route.is_direct) [[likely]]
+      return view.link(route.from, lane).enqueue(exchange, payload, deadline);
+    return send_detour(view, route, {&exchange, payload.keep(), deadline});
+  }
+
+  [[nodiscard]] RetryList::Send sender(View& view, unsigned lane, TimePoint deadline);
+  void delete_if_listed(View& view, unsigned lane, std::string_view key, TimePoint deadline);
+  [[nodiscard]] TimePoint retry_deletes(TimePoint now);
+  [[nodiscard]] Plan* find_plan(const View& view, std::string_view key) const;
   template <typename Kind, typename... Arguments>
-  void add_job(View& view, std::string_view key, Plan::Job job, const Arguments&... arguments);
+  Plan* start_plan(View& view, Arguments&&... arguments);
   [[nodiscard]] bool may_be_licensed(TimePoint now) const;
   void wake(Plan& plan);
   void drop_unused_views();
@@ -66,6 +93,8 @@ class Router {
   bool clients_waiting_ = false;
   TimePoint waiting_ends_ = never;
 
+  RecentKeys recent_keys_;
+  RetryList retries_;  // Before the plans, which fail their jobs as they go.
   std::unordered_map<PlanKey, std::unique_ptr<Plan>, boost::hash<PlanKey>> plans_;
   std::vector<Plan*> ready_;
   std::multimap<TimePoint, Plan*> resting_;

@@ -8,6 +8,7 @@
 
 #include "board/timing.h"
 #include "proxy/link.h"
+#include "proxy/listed_keys.h"
 #include "routing/topology.h"
 
 namespace mcring {
@@ -42,6 +43,7 @@ struct View {
   std::size_t lanes = 0;
   std::size_t users = 0;  // Clients with requests under way, and plans.
   Backlog backlog;
+  ListedKeys listed;
 };
 
 }  // namespace mcring

@@ -25,7 +25,8 @@ class Worker final : private SessionHost, private PoolHost {
       : stats_(commons.stats),
         on_oldest_(std::move(on_oldest)),
         loop_(commons.trust),
-        pool_(loop_, *this, commons, connections_per_backend) {}
+        pool_(loop_, *this, commons, connections_per_backend),
+        relieving_(loop_.flushes, loop_.deadlines, [this] { return relieve_memory(); }) {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
@@ -49,11 +50,14 @@ class Worker final : private SessionHost, private PoolHost {
   void on_oldest_topology(std::uint64_t serial) override { on_oldest_(serial); }
   void on_plans_finished() override { report_if_drained(); }
   void report_if_drained();
+  [[nodiscard]] TimePoint relieve_memory();
+  void close_stalled_clients();
 
   ProcessStats& stats_;
   std::function<void(std::uint64_t)> on_oldest_;
   Loop loop_;
   Pool pool_;
+  Runner relieving_;
   boost::intrusive::list<ClientSession> sessions_;
   std::size_t adopted_ = 0;
   std::function<void()> on_drained_;

@@ -28,6 +28,8 @@ std::size_t total_points(std::span<const Ring::Member> members) {
 
 Ring::Ring(std::span<const Member> members)
     : node_count_(members.size()),
+      owner_count_(static_cast<std::size_t>(
+          std::ranges::count_if(members, [](const Member& member) { return member.points > 0; }))),
       node_bits_(bits_for(members.size() - 1)),
       bucket_shift_(position_bits - std::max(node_bits_, std::clamp(bits_for(total_points(members) / 6), 1U,
                                                                     max_bucket_bits))),
@@ -61,6 +63,15 @@ void Ring::sort_buckets(std::span<const Member> members) {
   };
   for (std::size_t bucket = 0; bucket + 1 < bucket_starts_.size(); ++bucket) {
     std::sort(points_.begin() + bucket_starts_[bucket], points_.begin() + bucket_starts_[bucket + 1], before);
+  }
+}
+
+std::optional<NodeId> Ring::Walk::next() {
+  if (passed_.size() == std::min(ring_.owner_count_, max_nodes)) return std::nullopt;
+  for (;; ++point_) {
+    if (point_ == &ring_.points_[ring_.point_count()]) point_ = ring_.points_.data();
+    const NodeId node = ring_.node_of(*point_);
+    if (std::ranges::find(passed_, node) == passed_.end()) return passed_.emplace_back(node);
   }
 }
 

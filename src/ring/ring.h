@@ -4,8 +4,10 @@
 // bits, so it holds its node in their place.
 #pragma once
 
+#include <boost/container/static_vector.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -26,8 +28,34 @@ class Ring {
   // Names must differ, and the members together need from 1 to `max_ring_points` points.
   explicit Ring(std::span<const Member> members);
 
+  // The distinct nodes clockwise from a position, its owner first.
+  class Walk {
+   public:
+    static constexpr std::size_t max_nodes = 16;
+
+    Walk(const Ring& ring, Position position) : ring_(ring), point_(ring.point_at(position)) {}
+
+    [[nodiscard]] std::optional<NodeId> next();
+
+   private:
+    const Ring& ring_;
+    const std::uint32_t* point_;
+    boost::container::static_vector<NodeId, max_nodes> passed_;
+  };
+
   // The node of the first point at or clockwise from `position`. Of equal points, the lowest name wins.
-  [[nodiscard]] NodeId owner(Position position) const {
+  [[nodiscard]] NodeId owner(Position position) const { return node_of(*point_at(position)); }
+
+  // The fraction of all positions that each node owns.
+  [[nodiscard]] std::vector<double> shares() const;
+
+  [[nodiscard]] std::size_t point_count() const { return points_.size() - stride; }
+  [[nodiscard]] std::size_t memory_bytes() const;
+
+ private:
+  static constexpr std::int32_t stride = 8;
+
+  [[nodiscard]] const std::uint32_t* point_at(Position position) const {
     const std::size_t bucket = position >> bucket_shift_;
     const std::uint32_t target = position << node_bits_;
     const std::uint32_t* point = &points_[bucket_starts_[bucket]];
@@ -41,19 +69,8 @@ class Ring {
         below += static_cast<std::int32_t>(index < left) & static_cast<std::int32_t>(point[index] < target);
       }
     }
-    return node_of(*point);
+    return point;
   }
-
-  // The fraction of all positions that each node owns.
-  [[nodiscard]] std::vector<double> shares() const;
-
-  [[nodiscard]] std::size_t point_count() const {
-    return points_.size() - stride;
-  }
-  [[nodiscard]] std::size_t memory_bytes() const;
-
- private:
-  static constexpr std::int32_t stride = 8;
 
   [[nodiscard]] NodeId node_of(std::uint32_t point) const {
     return point & ((1U << node_bits_) - 1);
@@ -62,6 +79,7 @@ class Ring {
   void sort_buckets(std::span<const Member> members);
 
   std::size_t node_count_;
+  std::size_t owner_count_;  // The nodes that have points.
   unsigned node_bits_;
   unsigned bucket_shift_;
   std::vector<std::uint32_t> bucket_starts_;  // One more than there are buckets.

@@ -17,10 +17,16 @@ class Health {
  public:
   enum class State : std::uint8_t { connecting, up, down };
 
+  enum class Cause : std::uint8_t {
+    other,
+    refusal,  // Its host says that nothing listens there.
+    local,    // This host lacks descriptors, ports or memory.
+  };
+
   struct Report {
     State state = State::connecting;
-    std::string error;     // Why it is down.
-    bool refused = false;  // Its host says that nothing listens there.
+    std::string error;  // Why it is down.
+    Cause cause = Cause::other;
   };
 
   // Returns the state before.

@@ -1,7 +1,5 @@
 #include "routing/placement.h"
 
-#include <algorithm>
-#include <map>
 #include <utility>
 
 #include "ring/points.h"
@@ -18,37 +16,8 @@ Ring build_ring(const RingConfig& config) {
   return Ring(members);
 }
 
-struct Share {
-  std::size_t points = 0;
-  Address address;
-};
-
-std::map<std::string_view, Share> shares_by_name(const RingConfig& ring) {
-  std::map<std::string_view, Share> shares;
-  for (const BackendConfig& backend : ring.backends) {
-    shares[backend.name] = {point_count(backend.weight, ring.virtual_nodes), backend.address};
-  }
-  return shares;
-}
-
 }  // namespace
 
 Placement::Placement(RingConfig config) : config_(std::move(config)), ring_(build_ring(config_)) {}
-
-std::vector<BackendConfig> gaining_backends(const RingConfig& from, const RingConfig& to) {
-  std::map<std::string_view, Share> before = shares_by_name(from);
-  std::map<std::string_view, Share> after = shares_by_name(to);
-  // The keys of a point that goes can fall to anyone.
-  const bool all = from.key_hash != to.key_hash || std::ranges::any_of(before, [&](const auto& entry) {
-                     return after[entry.first].points < entry.second.points;
-                   });
-  std::vector<BackendConfig> gaining;
-  std::ranges::copy_if(to.backends, std::back_inserter(gaining), [&](const BackendConfig& backend) {
-    const Share& old = before[backend.name];
-    const std::size_t points = after[backend.name].points;
-    return points > 0 && (all || points > old.points || backend.address != old.address);
-  });
-  return gaining;
-}
 
 }  // namespace mcring

@@ -25,12 +25,4 @@ class Placement {
   Ring ring_;
 };
 
-// The backends of `to` that may own a key that they do not own under `from`.
-[[nodiscard]] std::vector<BackendConfig> gaining_backends(const RingConfig& from, const RingConfig& to);
-
-[[nodiscard]] inline std::vector<BackendConfig> losing_backends(const RingConfig& from,
-                                                                const RingConfig& to) {
-  return gaining_backends(to, from);
-}
-
 }  // namespace mcring

@@ -13,26 +13,57 @@ std::uint64_t salt_of(const Address& address) {
 
 }  // namespace
 
-Topology::Topology(Settings settings, std::shared_ptr<const Placement> from,
-                   std::shared_ptr<const Placement> to, const Aliases& aliases)
-    : settings_(std::move(settings)), from_(std::move(from)), to_(std::move(to)) {
+Topology::Topology(Settings settings, RingInUse from, RingInUse to, const Aliases& aliases,
+                   const Marks& marks)
+    : settings_(std::move(settings)),
+      from_(std::move(from)),
+      to_(std::move(to)),
+      is_steady_(!moves_keys() && marks.empty()) {
   std::map<Address, NodeId> known;
-  const auto add_nodes = [&](const Placement& placement, std::vector<NodeId>& ids) {
-    for (const BackendConfig& backend : placement.config().backends) {
+  const auto add_nodes = [&](RingInUse& ring) {
+    for (const BackendConfig& backend : ring.placement->config().backends) {
       const Address& address = server_of(aliases, backend.address);
       const auto [entry, added] = known.emplace(address, static_cast<NodeId>(nodes_.size()));
       if (added) nodes_.push_back({backend.name, address, salt_of(address)});
-      ids.push_back(entry->second);
+      known.emplace(backend.address, entry->second);
+      ring.nodes.push_back(entry->second);
     }
   };
-  add_nodes(*from_, from_nodes_);
-  if (to_) add_nodes(*to_, to_nodes_);
+  add_nodes(from_);
+  if (moves_keys()) add_nodes(to_);
+  for (const auto& [address, mark] : marks) {
+    Outage& outage = nodes_[known.at(address)].outage.emplace(Outage{mark.state, mark.id});
+    if (mark.journal_host) outage.journal_host = known.at(*mark.journal_host);
+  }
 }
 
-[[gnu::noinline]] Route Topology::route_on_both(std::string_view key, Position position,
-                                                NodeId old_owner) const {
-  const bool same_hash = from_->config().key_hash == to_->config().key_hash;
-  return {position, from_nodes_[old_owner], to_nodes_[to_->owner(same_hash ? position : to_->position(key))]};
+[[gnu::noinline]] Route Topology::route_in_change(std::string_view key, Position position,
+                                                  NodeId old_owner) const {
+  Route route{position, from_.nodes[old_owner], from_.nodes[old_owner]};
+  if (moves_keys()) {
+    const bool same_hash = from_.placement->config().key_hash == to_.placement->config().key_hash;
+    route.to = to_.nodes[to_.placement->owner(same_hash ? position : to_.placement->position(key))];
+  }
+  route.is_direct = !route.moves() && !nodes_[route.from].outage;
+  return route;
+}
+
+std::shared_ptr<const Topology> topology_of(const Topology::Settings& settings, const Board& board,
+                                            const PlaceRing& place) {
+  if (uses_old_ring(board.stage) && uses_new_ring(board.stage))
+    return topology_on_both_rings(settings, board, place);
+  const Topology::RingInUse ring = uses_old_ring(board.stage)
+                                       ? Topology::RingInUse{place(board.from), board.from_id}
+                                       : Topology::RingInUse{place(board.newest_ring()), board.to_id};
+  return std::make_shared<const Topology>(settings, ring, Topology::RingInUse{}, Aliases{},
+                                          board.marks_of(board.members()));
+}
+
+std::shared_ptr<const Topology> topology_on_both_rings(const Topology::Settings& settings, const Board& board,
+                                                       const PlaceRing& place) {
+  return std::make_shared<const Topology>(settings, Topology::RingInUse{place(board.from), board.from_id},
+                                          Topology::RingInUse{place(board.newest_ring()), board.to_id},
+                                          board.aliases, board.marks_of(board.audience()));
 }
 
 }  // namespace mcring

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -14,20 +15,31 @@
 
 namespace mcring {
 
+enum class Side : std::uint8_t { from, to };
+
+// The owners of a key.
 struct Route {
   Position position;
   NodeId from;
   NodeId to;
+  bool is_direct = true;  // It has one owner, and that has no mark.
 
   [[nodiscard]] bool moves() const { return from != to; }
 };
 
 class Topology {
  public:
+  struct Outage {
+    Mark::State state;
+    std::uint64_t mark_id;
+    std::optional<NodeId> journal_host;
+  };
+
   struct Node {
     std::string name;
     Address address;
     std::uint64_t salt;  // For its CAS tokens.
+    std::optional<Outage> outage;
   };
 
   struct Settings {
@@ -38,32 +50,47 @@ class Topology {
     std::shared_ptr<std::atomic<std::uint64_t>> moved_keys = std::make_shared<std::atomic<std::uint64_t>>();
   };
 
-  // Without `to` no key moves, and there may be no aliases.
-  Topology(Settings settings, std::shared_ptr<const Placement> from,
-           std::shared_ptr<const Placement> to = nullptr, const Aliases& aliases = {});
+  struct RingInUse {
+    std::shared_ptr<const Placement> placement;
+    std::uint64_t id = 0;
+    std::vector<NodeId> nodes;  // For each of its backends. The topology fills this in.
+  };
+
+  // Without `to` no key moves, and there may be no aliases. Each of `marks` is under its own address.
+  Topology(Settings settings, RingInUse from, RingInUse to = {nullptr, 0, {}}, const Aliases& aliases = {},
+           const Marks& marks = {});
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
-  [[nodiscard]] bool moves_keys() const { return to_ != nullptr; }
+  [[nodiscard]] bool moves_keys() const { return to_.placement != nullptr; }
+  [[nodiscard]] const RingInUse& ring(Side side) const { return side == Side::from ? from_ : to_; }
 
   [[nodiscard]] Route route(std::string_view key) const {
-    const Position position = from_->position(key);
-    const NodeId owner = from_->owner(position);
-    if (moves_keys()) [[unlikely]]
-      return route_on_both(key, position, owner);
+    const Position position = from_.placement->position(key);
+    const NodeId owner = from_.placement->owner(position);
+    if (!is_steady_) [[unlikely]]
+      return route_in_change(key, position, owner);
     return {position, owner, owner};
   }
 
  private:
-  [[nodiscard]] Route route_on_both(std::string_view key, Position position, NodeId old_owner) const;
+  [[nodiscard]] Route route_in_change(std::string_view key, Position position, NodeId old_owner) const;
 
   Settings settings_;
-  std::shared_ptr<const Placement> from_;
-  std::shared_ptr<const Placement> to_;
+  RingInUse from_;
+  RingInUse to_;
   std::vector<Node> nodes_;  // One for each server. With one ring, in its order.
-  std::vector<NodeId> from_nodes_;
-  std::vector<NodeId> to_nodes_;
+  bool is_steady_;
 };
+
+using PlaceRing = std::function<std::shared_ptr<const Placement>(const RingConfig&)>;
+
+// By the rings that the board's stage uses, or by both whatever the stage.
+[[nodiscard]] std::shared_ptr<const Topology> topology_of(const Topology::Settings& settings,
+                                                          const Board& board, const PlaceRing& place);
+[[nodiscard]] std::shared_ptr<const Topology> topology_on_both_rings(const Topology::Settings& settings,
+                                                                     const Board& board,
+                                                                     const PlaceRing& place);
 
 // What the board's thread gives each worker, twice a second.
 struct Grant {

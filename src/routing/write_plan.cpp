@@ -40,10 +40,6 @@ OwnRequest probe(std::string_view key) {
   return request;
 }
 
-bool is_miss(const Answer& answer) {
-  return answer.is(ReplyKind::meta_miss) || answer.is(ReplyKind::meta_not_found);
-}
-
 // What makes an equal item: it may be stale, and a client may hold the right to refill it.
 std::vector<OwnRequest> copy_requests(std::string_view key, const MetaReply& item, std::int64_t expiry) {
   const std::uint32_t flags = item.number<std::uint32_t>('f').value_or(0);
@@ -66,10 +62,12 @@ std::vector<OwnRequest> copy_requests(std::string_view key, const MetaReply& ite
 }  // namespace
 
 WritePlan::Step WritePlan::start() {
+  if (places_.from == places_.to) return has_commands_ ? run(Side::to) : Step{Action::succeed};
+  if (places_.access == Places::Access::returning) return erase(State::deleting, Side::from);
   if (stage_ < Stage::drain || !has_commands_) return lock();
   // The key comes first. A mover that has read it holds the lock until its copy is in place.
-  Step peek = ask(State::peeking, Side::from, probe(key_));
-  peek.requests.push_back(meta_request(Command::meta_get, keys::lock(key_)));
+  Step peek = ask(State::peeking, Side::from, probe(from_name_));
+  peek.requests.push_back(meta_request(Command::meta_get, keys::lock(from_name_)));
   return peek;
 }
 
@@ -78,7 +76,7 @@ WritePlan::Step WritePlan::next(std::span<const Answer> answers, const Moment& m
   switch (state_) {
     case State::peeking:
       if (!std::ranges::all_of(answers, &Answer::came) || !moment.may_go_on) return {Action::fail};
-      return std::ranges::all_of(answers, is_miss) ? run(Side::to) : lock();
+      return std::ranges::all_of(answers, &Answer::is_miss) ? run(Side::to) : lock();
     case State::locking: return after_lock(answer, moment);
     case State::running:
       if (!lock_token_) return {moment.in_time ? Action::succeed : Action::fail};
@@ -107,13 +105,13 @@ WritePlan::Step WritePlan::ask(State state, Side side, OwnRequest request) {
 }
 
 WritePlan::Step WritePlan::erase(State state, Side side) {
-  return ask(state, side, meta_request(Command::meta_delete, key_));
+  return ask(state, side, meta_request(Command::meta_delete, side == Side::from ? from_name_ : to_name_));
 }
 
 WritePlan::Step WritePlan::lock() {
   const std::string flags = fmt::format(" ME T{} c", lease_.count());
   return ask(State::locking, Side::from,
-             meta_request(Command::meta_set, keys::lock(key_), flags, Bytes::constant(crlf)));
+             meta_request(Command::meta_set, keys::lock(from_name_), flags, Bytes::constant(crlf)));
 }
 
 WritePlan::Step WritePlan::after_lock(const Answer& answer, const Moment& moment) {
@@ -121,7 +119,7 @@ WritePlan::Step WritePlan::after_lock(const Answer& answer, const Moment& moment
   if (!answer.is(ReplyKind::meta_done)) return {Action::fail};
   lock_token_ = MetaReply(answer.bytes, {}).number<std::uint64_t>('c').value_or(0);
   if (!moment.may_go_on) return give_up();
-  if (stage_ == Stage::join) return ask(State::looking, Side::to, probe(key_));
+  if (stage_ == Stage::join) return ask(State::looking, Side::to, probe(to_name_));
   return settle();
 }
 
@@ -130,16 +128,17 @@ WritePlan::Step WritePlan::go_on(std::span<const Answer> answers, const Moment& 
   const Answer& answer = answers.back();
   if (answer.in_doubt()) return {Action::fail};
   if (state_ == State::fetching)
-    took_refill_ = answer.is(ReplyKind::meta_value) && MetaReply(answer.bytes, key_).has('W');
+    took_refill_ = answer.is(ReplyKind::meta_value) && MetaReply(answer.bytes, from_name_).has('W');
   // A copy that finds no room is dropped. After any other error, nothing is known of the key.
   const bool understood = answer.came() && (!is_error(answer.kind) || state_ == State::copying);
   if (!understood || !moment.may_go_on || gave_up_) return give_up();
   switch (state_) {
-    case State::looking: return is_miss(answer) ? run(Side::from) : settle();
-    case State::fetching: return is_miss(answer) ? run(Side::to) : copy(answer, answers.front(), moment.wall);
+    case State::looking: return answer.is_miss() ? run(Side::from) : settle();
+    case State::fetching:
+      return answer.is_miss() ? run(Side::to) : copy(answer, answers.front(), moment.wall);
     case State::copying:
       if (answers.front().is(ReplyKind::meta_done)) {
-        const auto token = MetaReply(answer.bytes, key_).number<std::uint64_t>('c');
+        const auto token = MetaReply(answer.bytes, to_name_).number<std::uint64_t>('c');
         copied_ = {original_token_, token.value_or(original_token_)};
       }
       took_refill_ = false;
@@ -151,18 +150,18 @@ WritePlan::Step WritePlan::go_on(std::span<const Answer> answers, const Moment& 
 WritePlan::Step WritePlan::settle() {
   if (stage_ == Stage::leave) return erase(State::deleting, Side::from);
   Step fetch = ask(State::fetching, Side::from, meta_request(Command::meta_get, keys::flush_due, " t"));
-  fetch.requests.push_back(meta_request(Command::meta_get, key_, " v f t c u"));
+  fetch.requests.push_back(meta_request(Command::meta_get, from_name_, " v f t c u"));
   return fetch;
 }
 
 WritePlan::Step WritePlan::copy(const Answer& fetched, const Answer& flush_due, WallTime wall) {
-  const MetaReply item(fetched.bytes, key_);
+  const MetaReply item(fetched.bytes, from_name_);
   const std::int64_t seconds_left = life_of(item, flush_due);
   if (seconds_left == 0) return erase(State::deleting, Side::from);
   original_token_ = item.number<std::uint64_t>('c').value_or(0);
   stored_ = true;
   state_ = State::copying;
-  return {Action::ask, Side::to, copy_requests(key_, item, expiry_for(seconds_left, wall)), true};
+  return {Action::ask, Side::to, copy_requests(to_name_, item, expiry_for(seconds_left, wall)), true};
 }
 
 WritePlan::Step WritePlan::run(Side side) {
@@ -174,11 +173,12 @@ WritePlan::Step WritePlan::run(Side side) {
 
 WritePlan::Step WritePlan::unlock() {
   const std::string flags = fmt::format(" C{}", lock_token_.value_or(0));
-  return ask(State::unlocking, Side::from, meta_request(Command::meta_delete, keys::lock(key_), flags));
+  return ask(State::unlocking, Side::from, meta_request(Command::meta_delete, keys::lock(from_name_), flags));
 }
 
 WritePlan::Step WritePlan::give_up() {
   gave_up_ = true;
+  if (!lock_token_) return {Action::fail};
   // No client would ever be told to refill the original.
   return std::exchange(took_refill_, false) ? erase(State::deleting, Side::from) : unlock();
 }

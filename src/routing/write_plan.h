@@ -1,5 +1,5 @@
-// The steps around a write to a key that is moving. docs/handoff.pml checks their order: change both or
-// neither.
+// The steps around a write to a key that is moving, or whose owner has a mark. docs/handoff.pml checks their
+// order: change both or neither.
 //
 //   peek --> lock --> at the new owner? --> fetch, copy, delete --> run --> unlock --> discard, if the lock
 //   was lost
@@ -17,10 +17,9 @@
 #include "base/clock.h"
 #include "board/stage.h"
 #include "protocol/own_request.h"
+#include "routing/places.h"
 
 namespace mcring {
-
-enum class Side : std::uint8_t { from, to };
 
 class WritePlan {
  public:
@@ -51,9 +50,15 @@ class WritePlan {
     std::uint64_t copy;
   };
 
-  // Without `has_commands` it only moves the key. `key` must outlive it.
-  WritePlan(std::string_view key, Stage stage, bool has_commands, std::chrono::seconds lease)
-      : key_(key), lease_(lease), stage_(stage), has_commands_(has_commands) {}
+  // Without `has_commands` it only moves the key. `key` and `places` must outlive it.
+  WritePlan(std::string_view key, const Places& places, Stage stage, bool has_commands,
+            std::chrono::seconds lease)
+      : places_(places),
+        from_name_(places.from.name_of(key)),
+        to_name_(places.to.name_of(key)),
+        lease_(lease),
+        stage_(stage),
+        has_commands_(has_commands) {}
 
   [[nodiscard]] Step start();
 
@@ -64,6 +69,8 @@ class WritePlan {
   [[nodiscard]] Step discard();
   [[nodiscard]] bool has_discarded() const { return state_ == State::discarding_to; }
 
+  // A copy may yet arrive, after its lock has gone.
+  [[nodiscard]] bool has_copy_in_doubt() const { return state_ == State::copying; }
   // Set if it has copied the item.
   [[nodiscard]] const std::optional<Tokens>& copied() const { return copied_; }
 
@@ -92,7 +99,9 @@ class WritePlan {
   [[nodiscard]] Step unlock();
   [[nodiscard]] Step give_up();
 
-  std::string_view key_;
+  const Places& places_;
+  std::string_view from_name_;
+  std::string_view to_name_;
   std::chrono::seconds lease_;
   Stage stage_;
   bool has_commands_;

@@ -50,6 +50,11 @@ def hits(wire, keys):
     return [key for key in keys if value(key, key) in reply]
 
 
+def stop(proxy):
+    proxy.process.send(signal.SIGTERM)
+    assert proxy.await_exit() == 0
+
+
 class Wire:
     def __init__(self, address):
         if isinstance(address, Path):
@@ -151,6 +156,9 @@ class Proxy:
 
     def await_state(self, name, state):
         until(lambda: self.backend_status(name)["state"] == state)
+
+    def await_mark(self, name, mark):
+        until(lambda: self.backend_status(name)["failover"] == mark)
 
     def log(self):
         return self.process.log.read_text(errors="replace")

@@ -1,11 +1,11 @@
-"""What clients see while a backend is dead, silent or confused."""
+"""What clients see while a backend is dead, silent or confused, and none stands in for it."""
 
 import pytest
 from harness import UNAVAILABLE, store, until, value
 
 
 def test_a_dead_backend_gives_misses_and_write_errors_and_is_used_again_when_it_returns(world, backends):
-    proxy = world.proxy(backends, threads=1)
+    proxy = world.proxy(backends, threads=1, failover=False)
     wire, (lost,), (kept,) = proxy.wire(), proxy.keys_of("b", 1), proxy.keys_of("a", 1)
     wire.check(store(lost, b"1") + store(kept, b"2"), b"STORED\r\n" * 2)
     backends[1].process.kill()
@@ -37,7 +37,7 @@ def test_a_backend_that_refuses_flush_all_is_heard(world):
 
 
 def test_a_multi_get_with_one_silent_backend_ends_by_the_deadline_with_the_other_values(world, backends):
-    proxy = world.proxy(backends, threads=1)
+    proxy = world.proxy(backends, threads=1, failover=False)
     wire, keys = proxy.wire(), [b"key:%d" % number for number in range(300)]
     wire.check(b"".join(store(key, key, b" noreply") for key in keys), b"")
     proxy.change(backends, timeout="2s")
@@ -52,7 +52,7 @@ def test_a_multi_get_with_one_silent_backend_ends_by_the_deadline_with_the_other
 
 
 def test_a_reply_does_not_wait_for_a_later_request_to_a_silent_backend(world, backends):
-    proxy = world.proxy(backends, timeout="10m")
+    proxy = world.proxy(backends, timeout="10m", failover=False)
     wire, (quick,), (stuck,) = proxy.wire(), proxy.keys_of("a", 1), proxy.keys_of("b", 1)
     backends[1].freeze()
     wire.send(b"delete %s\r\nget %s\r\n" % (quick, stuck))
@@ -102,6 +102,37 @@ def test_a_read_on_a_connection_that_breaks_is_tried_again_and_a_write_is_not(wo
     relay.inject("truncate-close", b"1000001", every=1)
     wire.check(b"incr n 1\r\n", UNAVAILABLE)
     assert backend.wire().stats()["incr_hits"] == "1"
+
+
+@pytest.mark.parametrize("write", [b"incr k 1\r\n", b"append k 0 0 1\r\n0\r\n"])
+def test_a_middlebox_that_forgets_connections_costs_no_read_and_repeats_no_write(world, write):
+    (backend,) = world.backends("a")
+    relay, entry = world.relay(backend)
+    wire = world.proxy([entry], threads=1).wire()
+    wire.check(store(b"k", b"1"), b"STORED\r\n")
+    relay.forget()
+    wire.check(b"get k\r\n", value(b"k", b"1") + b"END\r\n")
+    relay.forget()
+    wire.check(write, UNAVAILABLE)
+    wire.check(b"get k\r\n", value(b"k", b"1") + b"END\r\n")
+
+
+def test_large_sets_to_a_slow_backend_are_each_applied_or_reported(world):
+    (backend,) = world.backends("a")
+    relay, entry = world.relay(backend)
+    proxy = world.proxy([entry], threads=1, timeout="500ms")
+    wire, keys = proxy.wire(), [b"key:%d" % number for number in range(12)]
+    wire.check(store(b"gone", b"old"), b"STORED\r\n")
+    relay.pace = 0.02
+    sets = b"".join(store(key, key.ljust(800_000)) for key in keys)
+    *stored, deleted = wire.ask(sets + b"delete gone\r\n").splitlines(keepends=True)
+    assert len(stored) == len(keys) and UNAVAILABLE in stored and set(stored) <= {b"STORED\r\n", UNAVAILABLE}
+    assert deleted in (b"DELETED\r\n", UNAVAILABLE)
+    relay.pace = 0
+    direct = backend.wire()
+    for key in [key for key, reply in zip(keys, stored) if reply != UNAVAILABLE]:
+        direct.check(b"get %s\r\n" % key, value(key, key.ljust(800_000)) + b"END\r\n")
+    until(lambda: direct.ask(b"get gone\r\n") == b"END\r\n")
 
 
 def test_a_backend_that_breaks_every_connection_is_down_after_the_second(world):

@@ -1,6 +1,5 @@
 """How proxies agree, and what they do with backends that will not help."""
 
-import signal
 import socket
 import socketserver
 import threading
@@ -8,18 +7,13 @@ import threading
 import board
 import pytest
 from client import HOST
-from harness import UNAVAILABLE, fill, hits, store, until, value
+from harness import UNAVAILABLE, fill, hits, stop, store, until, value
 
 KEYS = [b"key:%d" % number for number in range(300)]
 
 
 def await_problem(proxy, words):
     until(lambda: words in (proxy.handoff()["problem"] or "") and words in proxy.log())
-
-
-def stop(proxy):
-    proxy.process.send(signal.SIGTERM)
-    assert proxy.await_exit() == 0
 
 
 def test_one_old_file_holds_a_change_back_and_is_named(world, backends):
@@ -69,7 +63,7 @@ def test_a_pool_whose_backends_are_all_replaced_recovers(world):
     wire = proxy.wire()
     fill(wire, KEYS)
     a.process.kill()
-    until(lambda: "no backend shows the board" in proxy.log())
+    until(lambda: "too few backends show the board" in proxy.log())
     wire.check(b"get k\r\ndelete k\r\n", b"END\r\n" + UNAVAILABLE)
     proxy.change([b])
     fill(wire, KEYS)

@@ -33,6 +33,7 @@ Client::Client(const Thread& thread, Router& router, Workload& workload)
 
 void Client::fill() {
   for (const std::string& key : workload_.cold_keys) send(Verb::set, key);
+  for (const std::string& key : workload_.untouched_keys) send(Verb::set, key);
   for (const std::string& key : workload_.counters) {
     pending_.push_back({Verb::set, &workload_.history.begin(key, number_, Effect::stores)});
     send_line("set " + key + " 0 0 1\r\n0");
@@ -40,6 +41,7 @@ void Client::fill() {
 }
 
 void Client::read_everything() {
+  for (const std::string& key : workload_.untouched_keys) send(Verb::get, key);
   for (const std::string& key : workload_.cold_keys) send(Verb::get, key);
   for (const std::string& key : workload_.hot_keys) send(Verb::get, key);
   for (const std::string& key : workload_.counters) send(Verb::incr, key);
@@ -132,6 +134,7 @@ void Client::judge_value(const Pending& pending, const Reply& reply) {
   data.remove_suffix(crlf.size());
   const std::uint64_t value = parse_number<std::uint64_t>(data).value();
   workload_.history.saw_value(*pending.operation, value);
+  if (pending.operation->key.starts_with("untouched")) ++workload_.untouched_hits;
   if (reply.kind == ReplyKind::value &&
       !reply.line.starts_with(fmt::format("VALUE {} {} ", reply.key, data))) {
     thread_.world.fail("wrong flags: " + std::string(reply.line));

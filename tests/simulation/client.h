@@ -14,13 +14,15 @@ namespace mcring::sim {
 struct Workload {
   History& history;
   std::vector<std::string> hot_keys;
-  std::vector<std::string> cold_keys;  // Only a sweep moves most of these.
+  std::vector<std::string> cold_keys;       // Only a sweep moves most of these.
+  std::vector<std::string> untouched_keys;  // Stored once, and read at the end.
   std::vector<std::string> counters;
   Duration longest_thought{};
   bool flushes = false;
   bool running = false;
   unsigned clients = 0;
   unsigned restarts = 0;
+  std::size_t untouched_hits = 0;
 };
 
 class Client {

@@ -1,4 +1,4 @@
-// Runs mcring's handoff logic in simulated fleets, one for each seed.
+// Runs mcring's handoff and failover logic in simulated fleets, one for each seed.
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
@@ -13,8 +13,10 @@ int main(int count, char** arguments) {
   std::uint64_t seeds = 1;
   Sabotage sabotage = Sabotage::none;
   bool trace = false;
-  const std::map<std::string, Sabotage> safeguards{
-      {"lock", Sabotage::no_lock}, {"clean", Sabotage::no_clean}, {"grace", Sabotage::no_grace}};
+  const std::map<std::string, Sabotage> safeguards{{"lock", Sabotage::no_lock},
+                                                   {"clean", Sabotage::no_clean},
+                                                   {"grace", Sabotage::no_grace},
+                                                   {"journal", Sabotage::no_journal}};
 
   CLI::App app("Simulates fleets of proxies. Exits 1 if any seed fails.");
   app.add_option("--first", first, "The first seed");
@@ -32,10 +34,14 @@ int main(int count, char** arguments) {
     failed += outcome.fault.empty() ? 0U : 1U;
     total.events += outcome.events;
     total.handoffs += outcome.handoffs;
+    total.failovers += outcome.failovers;
     total.values_checked += outcome.values_checked;
     total.values_excused += outcome.values_excused;
   }
-  fmt::print("{} seeds, {} failed: {} events, {} handoffs, {} values checked, {} revived by a late copy\n",
-             seeds, failed, total.events, total.handoffs, total.values_checked, total.values_excused);
+  fmt::print(
+      "{} seeds, {} failed: {} events, {} handoffs, {} failovers, {} values checked, {} revived by a late "
+      "copy\n",
+      seeds, failed, total.events, total.handoffs, total.failovers, total.values_checked,
+      total.values_excused);
   return failed == 0 ? 0 : 1;
 }

@@ -10,6 +10,11 @@ Server& Network::at(const Address& address) {
   return *std::ranges::find(servers, address, &Server::address);
 }
 
+bool Network::connects(const Thread& thread, const Server& server) const {
+  return server.running && !server.cut_off &&
+         !(&server == blind_spot && thread.name.starts_with(blind_proxy + "."));
+}
+
 Connection::Connection(Network& network, const Thread& thread, const Address& address, std::uint64_t salt)
     : network_(network),
       thread_(thread),
@@ -30,8 +35,9 @@ TimePoint Connection::run() {
   if (pipeline_.has_batch()) transmit();
   if (world.now() >= pipeline_.deadline()) drop(Failure::backend_down);
   if (world.now() >= probe_at_) {
-    const bool up = server_.running && !server_.is_frozen();
-    health_ = {up ? Health::State::up : Health::State::down, "no answer", !server_.running};
+    const bool up = network_.connects(thread_, server_) && !server_.is_frozen();
+    health_ = {Health::State::up};
+    if (!up) note_down();
     probe_at_ = up ? never : world.now() + 25ms + world.up_to(1s);
   }
   return std::min(probe_at_, pipeline_.deadline());
@@ -39,7 +45,7 @@ TimePoint Connection::run() {
 
 void Connection::transmit() {
   World& world = network_.world;
-  if (!server_.running) return drop(Failure::backend_down);
+  if (!network_.connects(thread_, server_)) return drop(Failure::backend_down);
   if (socket_ && socket_->incarnation != server_.incarnation && !pipeline_.awaits_replies()) socket_.reset();
   if (!socket_)
     socket_ = std::make_shared<Socket>(Socket{network_, server_, server_.incarnation, thread_.inbox(), this});
@@ -65,7 +71,7 @@ void Connection::serve(const std::shared_ptr<Socket>& socket) {
   socket->commands.pop_front();
   std::string reply;
   if (socket->incarnation == server.incarnation) {
-    socket->network.before_command(command);
+    socket->network.before_command(server, command);
     reply = server.execute(command);
     world.trace([&] {
       return fmt::format("  {} > {}: {} {} => {}", command.sender, server.name, fmt::join(command.words, " "),
@@ -90,10 +96,15 @@ void Connection::drop(Failure failure) {
   input_ = {};
   batch_began_ = never;
   if (failure == Failure::backend_down) {
-    health_ = {Health::State::down, "no answer", !server_.running};
+    note_down();
     probe_at_ = network_.world.now() + 25ms;
   }
   pipeline_.fail_all(failure);
+}
+
+void Connection::note_down() {
+  health_ = {Health::State::down, "no answer",
+             server_.running ? Health::Cause::other : Health::Cause::refusal};
 }
 
 }  // namespace mcring::sim

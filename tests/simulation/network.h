@@ -15,9 +15,13 @@ namespace mcring::sim {
 struct Network {
   [[nodiscard]] Server& at(const Address& address);
 
+  [[nodiscard]] bool connects(const Thread& thread, const Server& server) const;
+
   World& world;
   std::deque<Server> servers;
-  std::function<void(const Server::Command&)> before_command;
+  std::function<void(Server&, const Server::Command&)> before_command;
+  std::string blind_proxy;  // It alone cannot reach the next.
+  const Server* blind_spot = nullptr;
 };
 
 class Connection final : public Link {
@@ -48,6 +52,7 @@ class Connection final : public Link {
   static void serve(const std::shared_ptr<Socket>& socket);
   void receive(const std::string& bytes);
   void drop(Failure failure);
+  void note_down();
 
   Network& network_;
   const Thread& thread_;

@@ -121,7 +121,7 @@ void Proxy::start_dump(const Address& backend, std::shared_ptr<Dump> dump) {
                              [this, &world, backend, skipped, dump = std::move(dump)] {
                                Server& server = network_.at(backend);
                                if (!server.running) dump->end(Dump::Outcome::gone, "refused");
-                               if (server.is_frozen())
+                               if (server.is_frozen() || !network_.connects(board_thread_, server))
                                  dump->end(Dump::Outcome::unreachable, "no reply in time");
                                std::string lines = skipped ? "END\r\n" : server.dump();
                                if (world.one_in(10)) lines = "BUSY currently processing crawler request\r\n";
@@ -143,10 +143,15 @@ void Proxy::grant(const Grant& grant) {
 void Proxy::report(const HandoffReport& report) {
   report_ = report;
   network_.world.trace([&] {
-    return fmt::format("{} REPORTS {} {}{}{} driver={} held_by={} {}", name, report.state(),
-                       report.record ? report.record->board.version : 0, report.licensed ? " licensed" : "",
-                       report.driving ? " driving" : "", report.driver, report.progress.held_by,
-                       report.progress.problem);
+    std::string marks;
+    for (const auto& [address, mark] : report.record ? report.record->board.marks : Marks{}) {
+      marks += fmt::format(" {}={}{}", network_.at(address).name, name_of(mark.state),
+                           mark.is_void ? "/void" : "");
+    }
+    return fmt::format("{} REPORTS {} {}{}{}{} driver={} held_by={} {}", name, report.state(),
+                       report.record ? report.record->board.version : 0, marks,
+                       report.licensed ? " licensed" : "", report.driving ? " driving" : "", report.driver,
+                       report.progress.held_by, report.progress.problem);
   });
 }
 

@@ -56,7 +56,8 @@ class Proxy final : private Surroundings {
   [[nodiscard]] bool is_draining() const { return draining_; }
   [[nodiscard]] bool has_exited() { return coordinator_->has_stopped(); }
   [[nodiscard]] bool is_settled() const {
-    return report_.generation == generation_ && report_.settled() && report_.licensed;
+    return report_.generation == generation_ && report_.settled() && report_.licensed &&
+           report_.record->board.marks.empty();
   }
   [[nodiscard]] const HandoffReport& last_report() const { return report_; }
   [[nodiscard]] Client& client() { return workers_.front().clients().front(); }

@@ -4,8 +4,8 @@
 
 #include <list>
 
-#include "base/text.h"
 #include "board/keys.h"
+#include "invariants.h"
 #include "proxy.h"
 
 namespace mcring::sim {
@@ -13,24 +13,20 @@ namespace {
 
 constexpr std::size_t server_count = 7;
 constexpr std::size_t max_proxies = 4;
-constexpr Duration settling_time = 120s;
+constexpr Duration settling_time = 300s;
 
-// Whether two proxies may route by these at the same time.
-bool are_neighbours(const Board& first, const Board& second) {
-  const auto only_ring = [](const Board& board) -> const RingConfig* {
-    if (!uses_new_ring(board.stage)) return &board.from;
-    return uses_old_ring(board.stage) ? nullptr : &board.newest_ring();
-  };
-  const auto admits = [](const Board& moving, const RingConfig& ring) {
-    return (moving.stage == Stage::join && moving.from == ring) ||
-           (moving.stage == Stage::leave && moving.to == ring);
-  };
-  const RingConfig* const one = only_ring(first);
-  const RingConfig* const other = only_ring(second);
-  if (one != nullptr) return other != nullptr ? *one == *other : admits(second, *one);
-  if (other != nullptr) return admits(first, *other);
-  return first.from == second.from && first.to == second.to &&
-         std::abs(static_cast<int>(first.stage) - static_cast<int>(second.stage)) <= 1;
+// What goes wrong in a run, and so what more than "never stale" it can check.
+enum class Weather : std::uint8_t {
+  fair,        // Nothing: the pool must act as one memcached.
+  outages,     // Backends fail one at a time and keep their items: keys that nobody writes must stay.
+  sick_proxy,  // One proxy cannot reach a backend: that must not be marked.
+  everything,
+};
+
+Weather weather_of(std::uint64_t seed) {
+  if (seed % 4 == 0) return Weather::fair;
+  if (seed % 16 == 1) return Weather::outages;
+  return seed % 16 == 2 ? Weather::sick_proxy : Weather::everything;
 }
 
 class Scenario {
@@ -43,13 +39,18 @@ class Scenario {
   void change_file();
   void act();
   void cause_mishap();
+  void cause_outage(Server& server, bool loses_items);
+  void cause_lone_outage();
+  void blind_a_proxy();
+  void avoid_partition();
+  void replace_pool();
   void tempt_fate(const Server::Command& command);
   void restart_fleet();
   void start_proxy(const Wish& wish);
   void reload_within(Duration time);
   void settle();
   void check_licence(const Proxy& proxy);
-  void check_copy(const Server::Command& command);
+
   [[nodiscard]] std::size_t copies_of_board(const RingConfig& ring);
   [[nodiscard]] Proxy* find_proxy(const std::string& name);
   void note(const std::string& text) {
@@ -57,30 +58,35 @@ class Scenario {
   }
 
   World world_;
+  Weather weather_;
   bool faultless_;
   bool stormy_ = false;
   History history_;
   Workload workload_;
   Network network_;
+  CopyWatch copies_{network_, history_};
   Wish file_;
   Wish previous_file_;
   std::size_t fleet_size_;
   std::size_t started_ = 0;
   std::size_t names_given_ = 0;
   std::set<std::uint64_t> releases_;
+  std::set<std::uint64_t> failovers_;
+  TimePoint troubled_at_ = long_ago;
   RecordPtr newest_;
   std::list<Proxy> proxies_;
 };
 
 Scenario::Scenario(std::uint64_t seed, Sabotage sabotage, bool verbose)
     : world_(seed, sabotage, verbose),
-      faultless_(seed % 3 == 0),
-      history_(world_, faultless_),
+      weather_(weather_of(seed)),
+      faultless_(weather_ != Weather::everything),
+      history_(world_, weather_ == Weather::fair),
       workload_{history_},
       network_{world_},
       fleet_size_(1 + world_.below(max_proxies)) {
-  network_.before_command = [this](const Server::Command& command) {
-    check_copy(command);
+  network_.before_command = [this](Server& server, const Server::Command& command) {
+    copies_.before(server, command);
     tempt_fate(command);
   };
 }
@@ -96,6 +102,8 @@ void Scenario::set_the_scene() {
     workload_.hot_keys.push_back(fmt::format("hot{}.{}", prefix, index));
   for (int index = 0; index < 20; ++index)
     workload_.cold_keys.push_back(fmt::format("cold{}.{}", prefix, index));
+  for (int index = 0; index < 10; ++index)
+    workload_.untouched_keys.push_back(fmt::format("untouched{}.{}", prefix, index));
   workload_.counters = {fmt::format("count{}.0", prefix), fmt::format("count{}.1", prefix)};
 
   const std::size_t in_use = 1 + world_.below(5);
@@ -104,6 +112,7 @@ void Scenario::set_the_scene() {
     Server& server =
         network_.servers.emplace_back(world_, std::string(1, static_cast<char>('a' + index)), address);
     server.denies_dumps = !faultless_ && world_.one_in(15);
+    server.denies_flushes = !faultless_ && !server.denies_dumps && world_.one_in(15);
     if (!faultless_ && world_.one_in(40)) server.distance = world_.up_to(400ms);
     if (index < in_use) {
       file_.pool.ring.backends.push_back({server.name, address});
@@ -161,7 +170,8 @@ std::size_t Scenario::copies_of_board(const RingConfig& ring) {
   return static_cast<std::size_t>(std::ranges::count_if(ring.backends, [&](const BackendConfig& backend) {
     Server& server = network_.at(backend.address);
     const Server::Item* const item = server.find(std::string(keys::board));
-    return item != nullptr && item->flags == newest_->fingerprint && !server.is_frozen();
+    return item != nullptr && item->flags == newest_->fingerprint && server.is_well() &&
+           &server != network_.blind_spot;
   }));
 }
 
@@ -176,7 +186,12 @@ void Scenario::start_proxy(const Wish& wish) {
 void Scenario::act() {
   proxies_.remove_if([](Proxy& proxy) { return proxy.has_exited(); });
   const auto staying = static_cast<std::size_t>(std::ranges::count(proxies_, false, &Proxy::is_draining));
-  if (world_.one_in(25)) {
+  if (weather_ == Weather::sick_proxy) {
+    if (staying < 2) start_proxy(file_);
+    if (staying >= 2 && world_.one_in(10)) blind_a_proxy();
+  } else if (weather_ == Weather::outages && world_.one_in(2)) {
+    cause_lone_outage();
+  } else if (weather_ != Weather::outages && world_.one_in(25)) {
     change_file();
     note("the file changes");
     reload_within(world_.one_in(2) ? 100ms : 8s);
@@ -196,25 +211,18 @@ void Scenario::cause_mishap() {
   // As in start_proxy().
   if (std::ranges::any_of(proxies_, [](const Proxy& proxy) { return !proxy.last_report().record; })) return;
   Server& server = world_.pick(network_.servers);
-  const bool all_well = std::ranges::all_of(
-      network_.servers, [](const Server& one) { return one.running && !one.is_frozen(); });
-  const std::uint64_t kind = world_.below(20);
+  const std::uint64_t kind = world_.below(22);
   if (kind < 10) {
     for (std::uint64_t count = world_.below(8); count > 0; --count) server.evict_one();
   } else if (kind == 10) {
     note(server.name + " is flushed");
     server.flush();
-  } else if (kind == 11 && server.running) {
-    note(server.name + " stops");
-    server.stop();
-    ++workload_.restarts;
-    world_.at(world_.now() + world_.up_to(world_.one_in(2) ? 100ms : 12s), [this, &server] {
-      note(server.name + " starts");
-      server.running = true;
-    });
-  } else if (kind == 12 && all_well) {
-    server.frozen_until = world_.now() + world_.up_to(world_.one_in(2) ? 2s : 15s);
-    note(fmt::format("{} freezes for {} ms", server.name, (server.frozen_until - world_.now()) / 1ms));
+  } else if (kind == 11 || kind == 12 || kind == 20) {
+    cause_outage(server, kind == 11);
+  } else if (kind == 15 && world_.one_in(3)) {
+    blind_a_proxy();
+  } else if (kind == 21 && world_.one_in(20)) {
+    replace_pool();
   } else if (kind == 13 && !proxies_.empty() &&
              (proxies_.size() > 1 || copies_of_board(file_.pool.ring) > 1)) {
     const std::string name = world_.pick(proxies_).name;
@@ -223,9 +231,86 @@ void Scenario::cause_mishap() {
   } else if (kind == 14 && world_.one_in(3)) {
     note("every backend is flushed");
     for (Server& each : network_.servers) each.flush();
-  } else if (kind > 15 && !proxies_.empty()) {
+  } else if (kind > 15 && kind < 20 && !proxies_.empty()) {
     world_.pick(proxies_).pause(world_.up_to(world_.one_in(4) ? 25s : 3s), world_.one_in(2));
   }
+}
+
+void Scenario::cause_outage(Server& server, bool loses_items) {
+  if (!server.is_well()) return;
+  constexpr std::array<Duration, 4> longest{100ms, 3s, 15s, 40s};
+  const Duration time = world_.up_to(world_.pick(longest));
+  const bool freezes = !loses_items && world_.one_in(2);
+  note(fmt::format("{} {} for {} ms", server.name,
+                   loses_items ? "stops" : (freezes ? "freezes" : "is cut off"), time / 1ms));
+  if (loses_items) {
+    server.stop();
+    ++workload_.restarts;
+  }
+  if (freezes) server.frozen_until = world_.now() + time;
+  server.cut_off = !loses_items && !freezes;
+  world_.at(world_.now() + time, [this, &server] {
+    note(server.name + " returns");
+    server.running = true;
+    server.cut_off = false;
+  });
+}
+
+void Scenario::cause_lone_outage() {
+  const auto has_marks = [](const Proxy& proxy) {
+    return !proxy.last_report().record || !proxy.last_report().record->board.marks.empty();
+  };
+  if (!std::ranges::all_of(network_.servers, &Server::is_well) || proxies_.empty() ||
+      std::ranges::any_of(proxies_, has_marks)) {
+    troubled_at_ = world_.now();
+  } else if (world_.now() > troubled_at_ + 3s) {
+    troubled_at_ = world_.now();
+    cause_outage(network_.at(world_.pick(file_.pool.ring.backends).address), false);
+  }
+}
+
+void Scenario::blind_a_proxy() {
+  if (proxies_.empty() || network_.blind_spot != nullptr || world_.now() < troubled_at_ + 3s) return;
+  network_.blind_proxy = world_.pick(proxies_).name;
+  network_.blind_spot = &network_.at(world_.pick(file_.pool.ring.backends).address);
+  note(network_.blind_proxy + " cannot reach " + network_.blind_spot->name);
+  world_.at(world_.now() + world_.up_to(20s), [this] {
+    note(network_.blind_proxy + " reaches every backend again");
+    network_.blind_spot = nullptr;
+    troubled_at_ = world_.now();
+  });
+}
+
+// A driver that reaches none of the backends that license the others is a stated limit.
+void Scenario::avoid_partition() {
+  const Proxy* const blind = find_proxy(network_.blind_proxy);
+  if (network_.blind_spot == nullptr || blind == nullptr || !blind->last_report().record) return;
+  const auto is_shared = [&](const Address& address) {
+    return network_.at(address).is_well() && address != network_.blind_spot->address;
+  };
+  if (std::ranges::any_of(blind->last_report().record->licensors, is_shared)) return;
+  note(network_.blind_proxy + " reaches every backend again");
+  network_.blind_spot = nullptr;
+}
+
+// Every backend is gone for good, and the same names come up at other addresses.
+void Scenario::replace_pool() {
+  const Addresses in_use = addresses_of(file_.pool.ring);
+  std::vector<Address> spare;
+  for (const Server& server : network_.servers) {
+    if (!in_use.contains(server.address)) spare.push_back(server.address);
+  }
+  if (spare.size() < in_use.size()) return;
+  note("the pool is replaced");
+  for (BackendConfig& backend : file_.pool.ring.backends) {
+    network_.at(backend.address).stop();
+    backend.address = spare.back();
+    spare.pop_back();
+  }
+  ++workload_.restarts;
+  file_.placement = std::make_shared<const Placement>(file_.pool.ring);
+  previous_file_ = file_;
+  reload_within(5s);
 }
 
 // Mishaps at random would seldom strike in the few milliseconds of an edit or a move.
@@ -245,6 +330,11 @@ void Scenario::check_licence(const Proxy& proxy) {
   const RecordPtr& record = proxy.last_report().record;
   if (!newest_ || record->outranks(*newest_)) newest_ = record;
   if (board->stage == Stage::release) releases_.insert(board->version);
+  for (const auto& [address, mark] : board->marks) {
+    if (mark.is_down()) failovers_.insert(mark.id);
+    if (weather_ == Weather::fair || weather_ == Weather::sick_proxy)
+      world_.fail("ejected: " + network_.at(address).name + " was marked");
+  }
   if (world_.sabotage != Sabotage::none) return;  // Then the clients have to notice.
   for (const Proxy& other : proxies_) {
     const Board* const others = other.licensed_board();
@@ -252,17 +342,6 @@ void Scenario::check_licence(const Proxy& proxy) {
     world_.fail(fmt::format("split: {} routes by {} {}, and {} by {} {}", proxy.name, name_of(board->stage),
                             board->version, other.name, name_of(others->stage), others->version));
   }
-}
-
-void Scenario::check_copy(const Server::Command& command) {
-  if (command.words[0] != "ms" || keys::is_reserved(command.words[1])) return;
-  const bool locked =
-      world_.sabotage == Sabotage::no_lock || std::ranges::any_of(network_.servers, [&](Server& server) {
-        const Server::Item* const lock = server.find(keys::lock(command.words[1]));
-        return lock != nullptr && lock->writer == command.sender;
-      });
-  const bool late = world_.now() > command.decided + timing::grace - timing::licence - timing::overtime;
-  if (!locked || late) history_.excuse(parse_number<std::uint64_t>(command.data).value());
 }
 
 void Scenario::restart_fleet() {
@@ -278,15 +357,21 @@ void Scenario::settle() {
   world_.spike_odds = 1000;
   world_.longest_spike = 15ms;
   workload_.flushes = stormy_ = false;
+  for (const BackendConfig& backend : file_.pool.ring.backends) network_.at(backend.address).running = true;
   const TimePoint end = world_.now() + settling_time;
   reload_within(1s);
   world_.run_for(1s);
+  const auto is_well = [&](const BackendConfig& backend) { return network_.at(backend.address).is_well(); };
+  troubled_at_ = world_.now();
   const auto is_done = [](Proxy& proxy) { return proxy.is_settled() && !proxy.is_draining(); };
-  while (world_.fault().empty() && (proxies_.empty() || !std::ranges::all_of(proxies_, is_done))) {
+  while (world_.fault().empty() &&
+         (proxies_.empty() || !std::ranges::all_of(proxies_, is_done) || world_.now() < troubled_at_ + 5s)) {
+    if (!std::ranges::all_of(file_.pool.ring.backends, is_well)) troubled_at_ = world_.now();
     proxies_.remove_if([](Proxy& proxy) { return proxy.has_exited(); });
     if (proxies_.empty()) restart_fleet();
     if (proxies_.empty()) return;  // The board went with the last proxy.
     if (world_.now() > end) world_.fail("unsettled: the pool did not come to rest");
+    avoid_partition();
     world_.run_for(1s);
   }
 }
@@ -301,6 +386,7 @@ Outcome Scenario::run() {
   for (const TimePoint end = world_.now() + 20s + world_.up_to(60s); world_.now() < end;) {
     world_.run_for(world_.up_to(800ms));
     act();
+    avoid_partition();
   }
   settle();
   if (world_.fault().empty() && !proxies_.empty()) {
@@ -313,9 +399,12 @@ Outcome Scenario::run() {
     client.read_everything();
     world_.run_for(30s);
     if (!client.idle()) world_.fail("unsettled: a request was never answered");
+    if (faultless_ && workload_.untouched_hits != workload_.untouched_keys.size() &&
+        weather_ != Weather::sick_proxy)
+      world_.fail("cold: a key that nobody wrote is gone");
   }
-  return {world_.fault(), world_.events_scheduled(), releases_.size(), history_.values_checked(),
-          history_.values_excused()};
+  return {world_.fault(),    world_.events_scheduled(), releases_.size(),
+          failovers_.size(), history_.values_checked(), history_.values_excused()};
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ struct Outcome {
   std::string fault;  // Empty if it passed.
   std::uint64_t events = 0;
   std::uint64_t handoffs = 0;
+  std::uint64_t failovers = 0;
   std::uint64_t values_checked = 0;
   std::uint64_t values_excused = 0;
 };

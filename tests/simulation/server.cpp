@@ -88,6 +88,7 @@ std::string Server::execute(const Command& command) {
   if (verb.front() == 'g') return retrieve(command);
   if (verb == "set" || verb == "add" || verb == "cas") return classic_store(command);
   if (verb != "flush_all") return classic_change(command);
+  if (denies_flushes) return "CLIENT_ERROR flush_all not allowed\r\n";
   flush();
   return "OK\r\n";
 }
@@ -136,6 +137,7 @@ std::string Server::meta(const Command& command) {
     return meta_reply(command, verb == "mg" ? "EN" : "HD", nullptr);
   }
   Item* const item = find(key);
+  if (verb == "mg" && item != nullptr && command.flag('T')) item->expires = expiry(*command.flag('T'));
   if (verb == "mg") return meta_reply(command, item == nullptr ? "EN" : "HD", item);
   if (verb == "ma") {
     if (item == nullptr) store(key, {std::string(command.flag('J').value())});
@@ -152,7 +154,11 @@ std::string Server::meta(const Command& command) {
   return meta_reply(command, "HD", nullptr);
 }
 
-std::string Server::meta_set(const Command& command, const Item* old) {
+std::string Server::meta_set(const Command& command, Item* old) {
+  if (command.flag('M') == "A") {
+    if (old != nullptr && world_.sabotage != Sabotage::no_journal) old->value += command.data;
+    return meta_reply(command, old == nullptr ? "NS" : "HD", old);
+  }
   if (command.flag('M') == "E" && old != nullptr) return meta_reply(command, "NS", nullptr);
   const auto flags = static_cast<std::uint32_t>(number(command.flag('F')));
   store(command.words[1], {command.data, flags, expiry(command.flag('T').value_or("0")), 0, command.sender});

@@ -49,12 +49,16 @@ class Server {
 
   [[nodiscard]] bool is_frozen() const { return world_.now() < frozen_until; }
 
+  [[nodiscard]] bool is_well() const { return running && !cut_off && !is_frozen(); }
+
   const std::string name;
   const Address address;
   bool running = true;
   unsigned incarnation = 0;
   TimePoint frozen_until = long_ago;
+  bool cut_off = false;  // It keeps its items, but connections to it are reset.
   bool denies_dumps = false;
+  bool denies_flushes = false;
   Duration distance{};  // Added to each reply.
 
  private:
@@ -64,7 +68,7 @@ class Server {
   [[nodiscard]] std::string classic_store(const Command& command);
   [[nodiscard]] std::string classic_change(const Command& command);
   [[nodiscard]] std::string meta(const Command& command);
-  [[nodiscard]] std::string meta_set(const Command& command, const Item* old);
+  [[nodiscard]] std::string meta_set(const Command& command, Item* old);
   [[nodiscard]] std::string meta_reply(const Command& command, std::string_view code, const Item* item) const;
 
   World& world_;

@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 using Event = std::function<void()>;
 
 // A safeguard to take away, to show that the checks notice.
-enum class Sabotage : std::uint8_t { none, no_lock, no_clean, no_grace };
+enum class Sabotage : std::uint8_t { none, no_lock, no_clean, no_grace, no_journal };
 
 class World {
  public:
@@ -43,7 +43,8 @@ class World {
       std::ranges::pop_heap(events_, std::greater{}, &Entry::order);
       const Entry entry = std::move(events_.back());
       events_.pop_back();
-      now_ = entry.time;
+      events_at_once_ = std::exchange(now_, entry.time) == entry.time ? events_at_once_ + 1 : 0;
+      if (events_at_once_ > 100'000) fail("spinning: some machines wake each other without end");
       entry.event();
     }
     now_ = end;
@@ -97,6 +98,7 @@ class World {
   bool verbose_;
   TimePoint now_ = start;
   std::uint64_t scheduled_ = 0;
+  std::uint64_t events_at_once_ = 0;
   std::vector<Entry> events_;
   std::string fault_;
 };

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "board/journal.h"
 #include "board/keys.h"
 #include "routing/topology.h"
 #include "support/buffers.h"
@@ -17,6 +18,12 @@ constexpr std::string_view golden =
     R"("hash":"murmur3","hash_tag":"","virtual_nodes":2048},"stage":"switch",)"
     R"("to":{"backends":[["a","cache-a:11211",2.0],["c","[::1]:7",0.0]],)"
     R"("hash":"xxh3","hash_tag":"{}","virtual_nodes":100},"version":12})";
+
+constexpr std::string_view marked =
+    R"({"format":1,"from":{"backends":[["a","10.0.0.1:11211",1.0],["b","10.0.0.2:11211",1.0],)"
+    R"(["c","10.0.0.3:11211",1.0]],"hash":"murmur3","hash_tag":"","id":5,"virtual_nodes":2048},)"
+    R"("marks":{"10.0.0.2:11211":{"id":7,"journal":"10.0.0.1:11211","state":"down","void":false},)"
+    R"("10.0.0.3:11211":{"id":8,"state":"back","void":true}},"stage":"stable","version":3})";
 
 Address address(std::string_view text) {
   return *parse_address(text, 11211);
@@ -58,8 +65,48 @@ TEST_CASE("claims, reserved keys and salts are as they always were") {
                                         "mcring:default:driver", "mcring:default:keep",
                                         "mcring:default:flushed", "mcring:default:flush_due"});
   CHECK(keys::lock("fruit") == "mcring:default:l:20b2deb96afe68ff5558b7ecff7cb14b");
-  const Topology topology({}, std::make_shared<const Placement>(RingConfig{{{"a", address("10.0.0.1")}}}));
+  const Topology topology({}, {std::make_shared<const Placement>(RingConfig{{{"a", address("10.0.0.1")}}})});
   CHECK(topology.nodes()[0].salt == 3488293568026257);
+}
+
+TEST_CASE("marks, suspects, journals and the names at stand-ins are as they always were") {
+  Board board = std::get<RecordPtr>(decode_board(marked))->board;
+  CHECK(encode_board(board)->text == marked);
+  CHECK(board.from_id == 5);
+  CHECK(board.marks == Marks{{address("10.0.0.2"), {Mark::State::down, 7, address("10.0.0.1"), false}},
+                             {address("10.0.0.3"), {Mark::State::back, 8, {}, true}}});
+  CHECK(mark_names == std::array<std::string_view, 3>{"failing", "down", "back"});
+  CHECK(contains(encode_claim({.suspects = {address("10.0.0.2")}}), R"("suspects":["10.0.0.2:11211"])"));
+  CHECK(keys::vouch == "mcring:default:vouch");
+  CHECK(keys::stand_in(7, 5, "fruit") == "mcring:default:s:ffee8d0352ea4a7c1b6b913b6e527baa");
+  CHECK(journal::append(7, "fruit").line == "ms mcring:default:j:7:15 6 MA\r\n");
+  CHECK(journal::append(7, "fruit").data.view == "\5fruit\r\n");
+  CHECK(journal::create(7).size() == 16);
+}
+
+TEST_CASE("a mark that could not be routed by makes its board garbage") {
+  const auto [part, replacement] =
+      GENERATE(table<std::string, std::string>({{"\"down\"", "\"up\""},
+                                                {"\"10.0.0.2:11211\":{", "\"10.0.0.9:11211\":{"},
+                                                {":\"10.0.0.1:11211\"", ":\"10.0.0.9:11211\""},
+                                                {"true", "false"},
+                                                {":7", ":-7"}}));
+  std::string text(marked);
+  CHECK(
+      std::holds_alternative<Garbage>(decode_board(text.replace(text.find(part), part.size(), replacement))));
+}
+
+TEST_CASE("a journal counts only if every bucket is there and whole") {
+  const auto with_last = [](std::string_view reply, ReplyKind kind) {
+    std::vector<Answer> answers(
+        journal::buckets, {Answer::Fate::answered, ReplyKind::meta_value, Bytes::constant("VA 0\r\n\r\n")});
+    answers.back() = {Answer::Fate::answered, kind, Bytes::constant(reply)};
+    return journal::read(answers);
+  };
+  CHECK(with_last("VA 6\r\n\1x\3y\nz\r\n", ReplyKind::meta_value) ==
+        std::vector<std::string_view>{"x", "y\nz"});
+  CHECK_FALSE(with_last("VA 3\r\n\3xy\r\n", ReplyKind::meta_value));
+  CHECK_FALSE(with_last("EN\r\n", ReplyKind::meta_miss));
 }
 
 TEST_CASE("an edit keeps the fields of a later release") {

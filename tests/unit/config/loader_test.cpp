@@ -162,6 +162,31 @@ TEST_CASE("handoffs are on, and take their settings") {
   CHECK(handoff.allow == std::vector{*parse_subnet("10.0.0.0/8")});
 }
 
+TEST_CASE("what an editor does not show is named, and UTF-16 is not taken for it") {
+  const auto [text, cause] = GENERATE(table<std::string, std::string>({
+      {"\ufeffthreads: 1\n\ufeffbackends: [a]", "2: this line holds a byte-order mark"},
+      {"backends: [a:1\u200b]", "1: this line holds a zero-width space"},
+      {"backends:\n\u3000- a", "2: this line holds a wide space"},
+      {"backends:\r\r\n- a", "1: a line ends in a lone CR"},
+  }));
+  CHECK(contains(parse_config(text, "a.yaml").error().message, cause));
+  const std::u16string wide = u"\ufeffbackends: [a]  # 名前\r\n";
+  CHECK(backends_of(load({reinterpret_cast<const char*>(wide.data()), 2 * wide.size()})) == "a=a:11211*1.0 ");
+}
+
+TEST_CASE("the limits on memory and on a value make way for each other") {
+  const auto limits = [](const std::string& text) {
+    const Config config = load("backends: [a]\n" + text);
+    return std::pair(config.limits.max_memory / mib, config.pool.max_value_size / mib);
+  };
+  CHECK(limits("") == std::pair(256UL, 32UL));
+  CHECK(limits("max_memory: 64MiB") == std::pair(64UL, 8UL));
+  CHECK(limits("max_value_size: 128MiB") == std::pair(1024UL, 128UL));
+  CHECK(contains(
+      parse_config("backends: [a]\nmax_memory: 64MiB\nmax_value_size: 9MiB", "a.yaml").error().message,
+      "a.yaml:2: 'max_memory' must be at least 8 times"));
+}
+
 TEST_CASE("a list too long for the board needs handoffs off") {
   std::string text = "virtual_nodes: 1\nbackends:\n";
   for (int number = 0; number < 5000; ++number) text += "  - cache-" + std::to_string(number) + "\n";

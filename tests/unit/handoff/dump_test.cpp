@@ -29,11 +29,10 @@ std::vector<std::string> take_keys(Dump& dump) {
 
 TEST_CASE("a dump yields the decoded keys that are wanted and can be named") {
   Dump dump([](std::string_view key) { return key != "other"; }, 1000);
-  const std::string sent =
-      converse(dump,
-               "VERSION 1.6\r\nOK\r\nkey=big size=5000 flags=0\nkey=other size=1\nkey=mcring%3Ax\n"
-               "key=a%20%0A%ff exp=-1\nkey=%20" +
-                   repeat("x", 200) + "\nEND\r\n");
+  const std::string sent = converse(dump,
+                                    "VERSION 1.6\r\nOK\r\nkey=big size=5000 flags=0\nkey=other size=1\n"
+                                    "key=a%20%0A%ff exp=-1\nkey=%20" +
+                                        repeat("x", 200) + "\nEND\r\n");
   CHECK(sent == "lru_crawler metadump hash\r\n");
   CHECK(dump.outcome() == Outcome::complete);
   CHECK(dump.take_item().size == 8192);

@@ -133,6 +133,11 @@ TEST_CASE("only a retrieval may have a long line, and that too has a limit") {
   CHECK(parse("delete" + repeat(" a", 60), 7, limits) == too_long);
 }
 
+TEST_CASE("a retrieval of too many keys is refused, and the next request is not disturbed") {
+  CHECK(parse("get a  b  c\r\nget a b c d\r\nget e\r\n", 7, {.keys = 3}) ==
+        "<a><b><c>.answer CLIENT_ERROR too many keys\r\n<e>.");
+}
+
 TEST_CASE("mangled input yields only lines that a backend reads as one command") {
   std::mt19937 random(1);
   for (int round = 0; round < 20'000; ++round) {

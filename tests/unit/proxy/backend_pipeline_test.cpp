@@ -43,6 +43,7 @@ TEST_CASE("a long gat is split into lines that memcached accepts") {
 TEST_CASE("the key that proves a meta reply is shown only to a client that asked for it") {
   WiredPool pool(1);
   WiredClient client(pool);
+  warm_up(pool, client);
   client.send("mg a v Ok\r\nmg a v\r\nmg a k\r\nma a\r\nmg b\r\n");
   CHECK(pool[0].requests() == "mg a v Ok k\r\nmg a v k\r\nmg a k\r\nma a k\r\nmg b k\r\n");
   REQUIRE(pool[0].reply(

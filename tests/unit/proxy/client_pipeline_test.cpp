@@ -79,7 +79,7 @@ TEST_CASE("a read is not tried again after its client's write to that key was lo
   client.send("delete a noreply\r\nget a\r\n");
   pool[0].pipeline.fail_all(Failure::connection_lost);
   CHECK(client.replies() == "END\r\n");
-  CHECK(pool[0].requests().empty());
+  CHECK(pool[0].requests() == "md a\r\n");  // From the retry list.
 }
 
 TEST_CASE("quiet mode hides only the unsurprising reply") {
@@ -108,16 +108,43 @@ TEST_CASE("requests that came together are answered together") {
 TEST_CASE("the window starts small, and opens when values are small") {
   WiredPool pool(1);
   WiredClient client(pool);
-  client.send("get" + repeat(" a", 5000) + "\r\n");
+  std::string line = "get";
+  for (int number = 0; number < 5000; ++number) line += " k" + std::to_string(number);
+  client.send(line + "\r\n");
   CHECK(keys_in(pool[0].requests()) == 32);
   REQUIRE(pool[0].reply("END\r\n"));
   client.replies();
-  CHECK(keys_in(pool[0].requests()) == ClientWindow::max_fetches);
+  CHECK(keys_in(pool[0].requests()) == ClientWindow::usual.fetches);
+}
+
+TEST_CASE("keys that are named again and again do not open the window") {
+  WiredPool pool(1);
+  WiredClient client(pool);
+  client.send("get" + repeat(" a b c", 5000) + "\r\n");
+  CHECK(keys_in(pool[0].requests()) == 3 + ClientWindow::first_repeats);
+  REQUIRE(pool[0].reply("END\r\n"));
+  client.replies();
+  CHECK(keys_in(pool[0].requests()) == 3 + ClientWindow::max_repeats);
+}
+
+TEST_CASE("a backend that owes many large values takes one request at a time from each client") {
+  WiredPool pool(1);
+  WiredClient first(pool);
+  WiredClient second(pool);
+  first.send("get a\r\n");
+  pool[0].requests();
+  REQUIRE(pool[0].reply(value("a", std::string(mib, 'x')) + "END\r\n"));
+  second.send("get a b c d e f g h i j k l m n o p\r\n");
+  CHECK(keys_in(pool[0].requests()) == 8);
+  first.replies();
+  first.send("get q r s\r\n");
+  CHECK(pool[0].requests() == "get q\r\n");
 }
 
 TEST_CASE("a client that reads nothing is not served further") {
   WiredPool pool(1);
   WiredClient client(pool);
+  warm_up(pool, client);
   client.send(repeat("get a\r\n", 4000));
   REQUIRE(pool[0].reply(repeat(value("a", std::string(100 * kib, 'x')), keys_in(pool[0].requests())) +
                         "END\r\n"));

@@ -145,13 +145,14 @@ TEST_CASE("a copy that may yet arrive keeps the lock, and one that was never sen
   Moving moving(Stage::switch_over);
   const bool sent = GENERATE(true, false);
   moving.pool[1].down = !sent;
-  moving.send("delete k|");
+  moving.send("incr k 1|");
   moving.lock();
   moving.fetch("VA 1 f0 t-1 c1 kk|x|");
   moving.pool[1].pipeline.fail_all(Failure::backend_down);
   if (!sent) moving.unlock();
   CHECK(moving.heard + moving.client.replies() == unavailable);
-  CHECK(moving.is_quiet());
+  // The retry list deletes the key, and so waits for that lock.
+  CHECK(moving.pool[0].requests() == Moving::expand(sent ? "ms @ 0 ME T3 c||" : ""));
 }
 
 TEST_CASE("a write waits for another's lock until its deadline") {

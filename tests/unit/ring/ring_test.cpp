@@ -59,6 +59,23 @@ TEST_CASE("a position belongs to the next point clockwise, and the lowest name w
   CHECK(wrong == 0);
 }
 
+TEST_CASE("a walk meets the owners that a position would have as each is taken away") {
+  const std::size_t count = GENERATE(1U, 5U, 20U);
+  RingConfig pool = pool_of(count, 8);
+  pool.backends.push_back({"no points", {}, 0});
+  const Placement whole(pool);
+  for (const Position position : {0U, 1U << 31U, ~0U}) {
+    RingConfig rest = pool;
+    Ring::Walk walk(whole.ring(), position);
+    for (std::size_t step = 0; step < std::min(count, Ring::Walk::max_nodes); ++step) {
+      const std::string name = whole.node(walk.next().value()).name;
+      CHECK(name == owner_name(Placement(rest), position));
+      std::erase_if(rest.backends, [&](const BackendConfig& backend) { return backend.name == name; });
+    }
+    CHECK_FALSE(walk.next());
+  }
+}
+
 TEST_CASE("a change moves nothing between untouched backends, whatever the order of the list") {
   std::mt19937 random(GENERATE(range(1U, 21U)));
   RingConfig before = pool_of(2 + random() % 20, 64);

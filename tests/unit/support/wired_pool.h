@@ -55,7 +55,9 @@ class WiredPool final : private Backends {
              std::shared_ptr<const Placement> to = nullptr, TimePoint until = never) {
     const PoolConfig defaults;
     const Topology::Settings settings{defaults.timeout, defaults.max_value_size, stage};
-    router.accept({std::make_shared<const Topology>(settings, std::move(from), std::move(to)), until});
+    router.accept({std::make_shared<const Topology>(settings, Topology::RingInUse{std::move(from), 1},
+                                                    Topology::RingInUse{std::move(to), 2}, Aliases{}, marks),
+                   until});
   }
 
   WiredBackend& operator[](NodeId node) { return backends_[node]; }
@@ -80,6 +82,7 @@ class WiredPool final : private Backends {
   std::deque<WiredBackend> backends_;
 
  public:
+  Marks marks;  // For the next grant.
   std::size_t topologies_in_use = 0;
   Router router{*this, 1};
 };
@@ -111,12 +114,11 @@ class WiredClient {
 
 // Shows the client enough small replies that its window opens fully.
 inline void warm_up(WiredPool& pool, WiredClient& client) {
-  for (int round = 0; round < 3; ++round) {
-    client.send("get" + repeat(" " + pool.key(0), 32) + "\r\n");
+  client.send("get" + repeat(" " + pool.key(0), 96) + "\r\n");
+  do {
     pool[0].requests();
     REQUIRE(pool[0].reply("END\r\n"));
-    REQUIRE(client.replies() == "END\r\n");
-  }
+  } while (client.replies().empty());
 }
 
 inline std::string value(const std::string& key, const std::string& data) {

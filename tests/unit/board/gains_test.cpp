@@ -3,6 +3,7 @@
 #include <random>
 #include <set>
 
+#include "board/gains.h"
 #include "support/catch.h"
 
 namespace mcring::test {

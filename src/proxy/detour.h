@@ -1,5 +1,6 @@
-// Serves one key whose owner differs under the two rings. It takes its queue a batch at a time: reads
-// ask the old owner and then the new one, and a batch that starts with a write runs under one WritePlan.
+// Serves one key that is moving, or whose owner has a mark. It takes its queue a batch at a time: reads
+// ask the old place and then the new one, and a batch that starts with a write runs under one WritePlan,
+// once the key is in the journal of each backend that will miss the write.
 #pragma once
 
 #include <cstdint>
@@ -7,22 +8,40 @@
 #include <vector>
 
 #include "proxy/plan.h"
+#include "proxy/retry_list.h"
 #include "routing/write_plan.h"
 
 namespace mcring {
 
-class MovedKey final : public Plan {
+class Detour final : public Plan {
  public:
-  MovedKey(View& view, std::string_view key, const Route& route, std::function<void(Plan&)> wake)
-      : Plan(view, key, std::move(wake)), route_(route) {}
+  Detour(View& view, std::string_view key, Position position, Places places, RetryList& retries,
+         std::function<void(Plan&)> wake)
+      : Plan(view, key, std::move(wake)),
+        places_(std::move(places)),
+        retries_(retries),
+        lane_(static_cast<unsigned>(position % view.lanes)) {}
+
+  [[nodiscard]] const Places& places() const { return places_; }
 
  private:
-  enum class State : std::uint8_t { idle, reading_from, reading_to, planning, running, awaiting_room };
+  enum class State : std::uint8_t {
+    idle,
+    reading_from,
+    reading_to,
+    listing,
+    spoiling,
+    planning,
+    running,
+    awaiting_room
+  };
 
   void advance(std::vector<Answer> answers, const Turn& turn) override;
   void begin(const Turn& turn);
   void after_old_owner(const std::vector<Answer>& answers, TimePoint now);
   void after_new_owner(std::vector<Answer> answers, TimePoint now);
+  void list_key(const Turn& turn);
+  void after_listing(const Answer& answer, const Turn& turn);
   void continue_write(std::vector<Answer> answers, const Turn& turn);
   void perform(WritePlan::Step step, const Turn& turn);
   void end_write(bool succeeded, const Turn& turn);
@@ -30,9 +49,14 @@ class MovedKey final : public Plan {
   void send_batch(Side side, bool reads_only, TimePoint now);
   void send_job(const Job& job, Side side, TimePoint now);
   void answer_batch(const std::vector<Answer>& answers, TimePoint now);
-  std::size_t send_to(Side side, const Request& request, const Bytes& data, TimePoint now);
 
-  Route route_;
+  void send_own(NodeId node, const OwnRequest& request, TimePoint now);
+
+  Places places_;
+  RetryList& retries_;
+  unsigned lane_;
+  Side batch_side_ = Side::from;
+  const Listing* listing_ = nullptr;  // The one under way.
   State state_ = State::idle;
   std::vector<std::size_t> batch_;  // For each job at the front of the queue, the index of its answer.
   std::size_t largest_reply_ = 0;   // Of the batch before, if there was one.

@@ -1,9 +1,12 @@
-#include "proxy/moved_key.h"
+#include "proxy/detour.h"
 
 #include <algorithm>
 #include <set>
 #include <utility>
 
+#include "board/journal.h"
+#include "protocol/effects.h"
+#include "protocol/renaming.h"
 #include "protocol/tokens.h"
 
 namespace mcring {
@@ -41,9 +44,16 @@ std::chrono::seconds lock_lease(const View& view) {
 
 }  // namespace
 
-void MovedKey::advance(std::vector<Answer> answers, const Turn& turn) {
+void Detour::advance(std::vector<Answer> answers, const Turn& turn) {
+  const std::string& name = places_.at(batch_side_).stand_in_name;
+  if (!name.empty() &&
+      (state_ == State::reading_from || state_ == State::reading_to || state_ == State::running)) {
+    for (Answer& answer : answers) answer.bytes = with_key_restored(answer, key(), name);
+  }
   switch (state_) {
     case State::idle: return begin(turn);
+    case State::listing:
+    case State::spoiling: return after_listing(answers.front(), turn);
     case State::reading_from: return after_old_owner(answers, turn.now);
     case State::reading_to: return after_new_owner(std::move(answers), turn.now);
     case State::awaiting_room: return perform(std::move(held_step_), turn);
@@ -51,22 +61,53 @@ void MovedKey::advance(std::vector<Answer> answers, const Turn& turn) {
   }
 }
 
-void MovedKey::begin(const Turn& turn) {
+void Detour::begin(const Turn& turn) {
   const Job& first = jobs().front();
   const bool expired = turn.now >= first.deadline || view().is_overdue(turn.now);
   const Stage stage = view().topology->settings().stage;
   if (is_read(first)) {
     if (expired) return conclude_front({}, turn.now);
-    state_ = stage == Stage::leave ? State::reading_to : State::reading_from;
-    return send_batch(stage == Stage::leave ? Side::to : Side::from, true, turn.now);
+    const bool one_place = stage == Stage::leave || places_.from == places_.to;
+    state_ = one_place ? State::reading_to : State::reading_from;
+    return send_batch(one_place ? Side::to : Side::from, true, turn.now);
   }
   write_began_ = turn.now;
-  write_.emplace(key(), stage, first.exchange->traits.command != Command::move, lock_lease(view()));
-  perform(expired ? WritePlan::Step{Action::fail} : write_->start(), turn);
+  const bool has_commands = first.exchange->traits.command != Command::move;
+  write_.emplace(key(), places_, stage, has_commands, lock_lease(view()));
+  if (expired) return perform({Action::fail}, turn);
+  if (!has_commands) return perform(write_->start(), turn);
+  list_key(turn);
+}
+
+void Detour::list_key(const Turn& turn) {
+  const auto due =
+      std::ranges::find_if(places_.listings, [&](const Listing& one) { return !view().listed.has(one); });
+  if (due == places_.listings.end()) return perform(write_->start(), turn);
+  listing_ = &*due;
+  state_ = State::listing;
+  send_own(due->host, journal::append(due->mark_id, due->name), turn.now);
+}
+
+// A journal that cannot take the key is made to stand for every key.
+void Detour::after_listing(const Answer& answer, const Turn& turn) {
+  if (state_ == State::spoiling && answer.is_gone()) {
+    view().listed.add_all(listing_->mark_id);
+  } else if (state_ == State::listing && answer.is(ReplyKind::meta_done)) {
+    view().listed.add(*listing_);
+  } else if (state_ == State::listing && answer.came()) {
+    state_ = State::spoiling;
+    return send_own(listing_->host, journal::spoil(listing_->mark_id), turn.now);
+  } else {
+    // The retry list could not delete the old value either, and reads would go on finding it.
+    Exchange& first = *jobs().front().exchange;
+    return perform(
+        outdates_value(first.traits, first.line()) ? write_->discard() : WritePlan::Step{Action::fail}, turn);
+  }
+  list_key(turn);
 }
 
 // Keys move one way, so asking the old owner first cannot miss one in transit.
-void MovedKey::after_old_owner(const std::vector<Answer>& answers, TimePoint now) {
+void Detour::after_old_owner(const std::vector<Answer>& answers, TimePoint now) {
   std::vector<Job> missed;
   bool token_read = false;
   for (const std::size_t index : std::exchange(batch_, {})) {
@@ -88,7 +129,7 @@ void MovedKey::after_old_owner(const std::vector<Answer>& answers, TimePoint now
   if (missed.empty()) after_new_owner({}, now);
 }
 
-void MovedKey::after_new_owner(std::vector<Answer> answers, TimePoint now) {
+void Detour::after_new_owner(std::vector<Answer> answers, TimePoint now) {
   if (std::exchange(old_owner_interrupted_, false)) {
     // The client then tries the whole read again.
     std::ranges::replace_if(answers, is_miss, Answer{Answer::Fate::interrupted});
@@ -101,7 +142,7 @@ void MovedKey::after_new_owner(std::vector<Answer> answers, TimePoint now) {
   }
 }
 
-void MovedKey::continue_write(std::vector<Answer> answers, const Turn& turn) {
+void Detour::continue_write(std::vector<Answer> answers, const Turn& turn) {
   const bool in_time = !view().is_overdue(turn.now);
   const bool may_go_on = in_time && turn.now < write_began_ + time_under_lock(view());
   WritePlan::Step step = write_->next(answers, {turn.wall, may_go_on, in_time});
@@ -109,7 +150,7 @@ void MovedKey::continue_write(std::vector<Answer> answers, const Turn& turn) {
   perform(std::move(step), turn);
 }
 
-void MovedKey::perform(WritePlan::Step step, const Turn& turn) {
+void Detour::perform(WritePlan::Step step, const Turn& turn) {
   if (!carry_value(step.carries_value)) {
     state_ = State::awaiting_room;
     held_step_ = std::move(step);
@@ -118,8 +159,7 @@ void MovedKey::perform(WritePlan::Step step, const Turn& turn) {
   switch (step.action) {
     case Action::ask:
       state_ = State::planning;
-      for (const OwnRequest& request : step.requests)
-        send_to(step.side, request.view(), request.data, turn.now);
+      for (const OwnRequest& request : step.requests) send_own(places_.at(step.side).node, request, turn.now);
       return;
     case Action::run: state_ = State::running; return send_batch(step.side, false, turn.now);
     case Action::retry:
@@ -132,13 +172,14 @@ void MovedKey::perform(WritePlan::Step step, const Turn& turn) {
   }
 }
 
-void MovedKey::end_write(bool succeeded, const Turn& turn) {
+void Detour::end_write(bool succeeded, const Turn& turn) {
   if (batch_.empty()) {
     // No command was sent. The plan was for the first job: a move, or a write that has failed.
     batch_ = {0};
     results_ = {{Answer::Fate::answered, ReplyKind::ok}};
   }
   if (!succeeded) std::ranges::fill(results_, Answer{});
+  if (write_->has_copy_in_doubt()) retries_.add(key());
   // A client that cannot be told of a failure must at least not find the old value.
   for (std::size_t job = 0; job < batch_.size() && !write_->has_discarded(); ++job) {
     const bool unheard = jobs()[job].exchange->traits.silence == Silence::noreply;
@@ -151,10 +192,10 @@ void MovedKey::end_write(bool succeeded, const Turn& turn) {
 }
 
 // Reads need no lock, so they wait only for their own clients' writes.
-void MovedKey::let_reads_pass() {
+void Detour::let_reads_pass() {
   std::set<const Requester*> writers;
-  std::deque<Job> reads;
-  std::deque<Job> others;
+  Jobs reads;
+  Jobs others;
   for (Job& job : jobs()) {
     if (!is_read(job)) writers.insert(job.exchange->requester);
     (writers.contains(job.exchange->requester) ? others : reads).push_back(std::move(job));
@@ -163,7 +204,7 @@ void MovedKey::let_reads_pass() {
   jobs() = std::move(reads);
 }
 
-void MovedKey::send_batch(Side side, bool reads_only, TimePoint now) {
+void Detour::send_batch(Side side, bool reads_only, TimePoint now) {
   const std::size_t size = std::exchange(largest_reply_, 0);
   std::size_t values_left = size == 0 ? first_batch_values : max_batch_bytes / size + 1;
   for (const Job& job : jobs()) {
@@ -176,7 +217,7 @@ void MovedKey::send_batch(Side side, bool reads_only, TimePoint now) {
   }
 }
 
-void MovedKey::send_job(const Job& job, Side side, TimePoint now) {
+void Detour::send_job(const Job& job, Side side, TimePoint now) {
   Exchange& exchange = *job.exchange;
   if (!batch_.empty() && is_same_get(jobs()[batch_.size() - 1].exchange->traits, exchange.traits)) {
     return batch_.push_back(batch_.back());
@@ -188,10 +229,14 @@ void MovedKey::send_job(const Job& job, Side side, TimePoint now) {
     line = with_token_replaced(request.traits.command, request.line, original, copy);
     request.line = line.finish();
   }
-  batch_.push_back(send_to(side, request, job.data, now));
+  const Place& place = places_.at(side);
+  LineBuilder renamed_line;
+  if (!place.stand_in_name.empty()) request = renamed(request, place.stand_in_name, renamed_line);
+  batch_side_ = side;
+  batch_.push_back(send(place.node, lane_, request, job.data, now));
 }
 
-void MovedKey::answer_batch(const std::vector<Answer>& answers, TimePoint now) {
+void Detour::answer_batch(const std::vector<Answer>& answers, TimePoint now) {
   state_ = State::idle;
   for (const std::size_t index : std::exchange(batch_, {})) {
     if (fetches_value(jobs().front().exchange->traits.command)) {
@@ -201,9 +246,8 @@ void MovedKey::answer_batch(const std::vector<Answer>& answers, TimePoint now) {
   }
 }
 
-std::size_t MovedKey::send_to(Side side, const Request& request, const Bytes& data, TimePoint now) {
-  const auto lane = static_cast<unsigned>(route_.position % view().lanes);
-  return send(side == Side::from ? route_.from : route_.to, lane, request, data, now);
+void Detour::send_own(NodeId node, const OwnRequest& request, TimePoint now) {
+  send(node, lane_, request.view(), request.data, now);
 }
 
 }  // namespace mcring
