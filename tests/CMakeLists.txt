@@ -17,6 +17,8 @@ add_executable(bench_load bench/load.cpp)
 add_executable(bench_ring bench/ring.cpp)
 target_link_libraries(bench_ring PRIVATE mcring_core)
 
+add_subdirectory(fuzz)
+
 # Tests preload these into the proxy.
 if(NOT MCRING_SANITIZE)
   foreach(library count_allocations stall_lookups)

@@ -1,0 +1,22 @@
+// A configuration file. It is refused with a line and no control character, or its ring can go on the board.
+#include <algorithm>
+
+#include "base/printable.h"
+#include "board/record.h"
+#include "config/loader.h"
+#include "target.h"
+
+namespace mcring::test {
+
+void fuzz(std::string_view input) {
+  const Result<Config> config = parse_config(std::string(input), "a.yaml");
+  if (!config) {
+    const std::string& message = config.error().message;
+    return require(message.starts_with("a.yaml:") && std::ranges::none_of(message, is_control));
+  }
+  const RingConfig& ring = config->pool.ring;
+  require(config->pool.max_value_size * Memory::values_in_limit <= config->limits.max_memory);
+  require(std::get<RecordPtr>(decode_board(encode_board({.from = ring})->text))->board.from == ring);
+}
+
+}  // namespace mcring::test

@@ -1,0 +1,35 @@
+// What the libFuzzer targets share. Each defines fuzz(), which must not crash and must meet its own checks.
+#pragma once
+
+#include <cstdlib>
+#include <string_view>
+
+namespace mcring::test {
+
+void fuzz(std::string_view input);
+
+inline void require(bool condition) {
+  if (!condition) std::abort();
+}
+
+// Takes the first byte for the size of the pieces that the rest arrives in.
+inline std::size_t take_step(std::string_view& input) {
+  if (input.empty()) return 1;
+  const std::size_t step = 1 + static_cast<unsigned char>(input.front());
+  input.remove_prefix(1);
+  return step;
+}
+
+// Whether a backend would read it as one line.
+inline bool is_one_line(std::string_view line) {
+  return line.ends_with("\r\n") && line.find('\n') == line.size() - 1 &&
+         line.find('\0') == std::string_view::npos;
+}
+
+}  // namespace mcring::test
+
+// NOLINTNEXTLINE(readability-identifier-naming, misc-definitions-in-headers): libFuzzer calls it.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  mcring::test::fuzz({data, size});
+  return 0;
+}
