@@ -3,7 +3,6 @@
 
 #include <malloc.h>
 
-#include "base/units.h"
 #include "net/asio.h"
 
 namespace mcring {
@@ -11,9 +10,8 @@ namespace mcring {
 class HeapTrimmer {
  public:
   explicit HeapTrimmer(asio::io_context& io) : timer_(io) {
-    // Trimming leaves the top of a thread's heap alone, and these limits would rise with each large block.
-    mallopt(M_TRIM_THRESHOLD, 8 * mib);
-    mallopt(M_MMAP_THRESHOLD, 16 * mib);
+    // With a heap for each thread, each would keep its own peak. Steady requests never go to the heap.
+    mallopt(M_ARENA_MAX, 1);
     wait();
   }
 

@@ -49,14 +49,14 @@ def test_a_multi_get_that_repeats_a_large_value_is_fetched_as_it_is_read(world):
 
 @measures_memory
 def test_memory_falls_again_after_a_burst_to_slow_readers(proxy):
-    wires = [proxy.wire() for _ in range(8)]
+    wires = [proxy.wire() for _ in range(40)]
     wires[0].check(store(b"big", BIG), b"STORED\r\n")
     at_rest = proxy.process.rss()
     for wire in wires:
-        wire.send(b"get big\r\n" * 40)
-    until(lambda: proxy.process.rss() > at_rest + 64 * MIB)
+        wire.send(b"get big\r\n" * 16)
+    until(lambda: proxy.process.rss() > at_rest + 48 * MIB)
     for wire in wires:
-        for _ in range(40):
+        for _ in range(16):
             wire.expect(value(b"big", BIG) + b"END\r\n")
     until(lambda: proxy.process.rss() < at_rest + 12 * MIB)
 
