@@ -3,6 +3,7 @@ project(mcring VERSION 0.1.0 LANGUAGES CXX)
 
 option(MCRING_TESTS "Build the tests and benchmarks" OFF)
 option(MCRING_WERROR "Treat warnings as errors" OFF)
+option(MCRING_UNIFIED "Compile each folder as one file, which makes a whole build or lint far quicker" OFF)
 set(MCRING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -36,9 +37,30 @@ pkg_check_modules(Yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 find_path(SPDLOG_INCLUDE_DIR spdlog/spdlog.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
+# Replaces a list of sources. Clang's analyzer looks into included sources only from files with such a name.
+function(unify sources)
+  if(NOT MCRING_UNIFIED)
+    return()
+  endif()
+  set(unified "")
+  foreach(source ${${sources}})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set(file ${PROJECT_BINARY_DIR}/unified/UnifiedSource-${sources}-${name}.cpp)
+    list(APPEND unified ${file})
+    string(APPEND text_${file} "#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n")
+  endforeach()
+  list(REMOVE_DUPLICATES unified)
+  foreach(file ${unified})
+    file(GENERATE OUTPUT ${file} CONTENT "${text_${file}}")
+  endforeach()
+  set(${sources} ${unified} PARENT_SCOPE)
+endfunction()
+
 # Everything but the command line, so that tests can link it.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+unify(core_sources)
 add_library(mcring_core STATIC ${core_sources})
 target_include_directories(mcring_core PUBLIC src)
 target_include_directories(mcring_core SYSTEM PRIVATE ${SPDLOG_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
@@ -50,7 +72,8 @@ target_link_libraries(mcring_core
   PRIVATE PkgConfig::MurmurHash PkgConfig::Yaml nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-add_executable(mcring ${cli_sources})
+unify(cli_sources)
+add_executable(mcring  ${cli_sources})
 target_link_libraries(mcring PRIVATE mcring_core CLI11::CLI11)
 
 if(MCRING_TESTS)

@@ -1,6 +1,7 @@
 find_package(Catch2 CONFIG REQUIRED)
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+unify(unit_sources)
 add_executable(mcring_unit ${unit_sources})
 target_include_directories(mcring_unit PRIVATE unit)
 target_link_libraries(mcring_unit PRIVATE mcring_core Catch2::Catch2WithMain)
@@ -9,6 +10,7 @@ target_compile_options(mcring_unit PRIVATE -O0)
 set_target_properties(mcring_unit PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
 
 file(GLOB simulation_sources CONFIGURE_DEPENDS simulation/*.cpp)
+unify(simulation_sources)
 add_executable(mcring_simulation ${simulation_sources})
 target_link_libraries(mcring_simulation PRIVATE mcring_core CLI11::CLI11)
 

@@ -54,7 +54,7 @@ Json describe_backends(const Status& status) {
 std::string describe(const Status& status) {
   const RingConfig& ring = status.file.pool.ring;
   const Json json{
-      {"version", version},
+      {"version", own_version},
       {"uptime_seconds", status.process.uptime().count()},
       {"serving", status.serving},
       {"threads", status.process.threads},

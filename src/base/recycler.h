@@ -92,8 +92,10 @@ struct RecyclingAllocator {
   template <typename Other>
   RecyclingAllocator(const RecyclingAllocator<Other>& /*other*/) {}
 
+  // NOLINTBEGIN(bugprone-sizeof-expression): a deque also allocates pointers.
   T* allocate(std::size_t count) { return static_cast<T*>(Recycler::local().allocate(count * sizeof(T))); }
   void deallocate(T* memory, std::size_t count) { Recycler::local().release(memory, count * sizeof(T)); }
+  // NOLINTEND(bugprone-sizeof-expression)
   bool operator==(const RecyclingAllocator&) const = default;
 };
 

@@ -4,6 +4,6 @@
 
 namespace mcring {
 
-inline constexpr std::string_view version = MCRING_VERSION;
+inline constexpr std::string_view own_version = MCRING_VERSION;
 
 }  // namespace mcring

@@ -56,7 +56,7 @@ std::vector<OwnRequest> Questions::requests(const Address& backend) const {
 }
 
 Sighting::Sighting(Address address, const Questions& questions, const Response& response)
-    : backend(std::move(address)), contact(response.contact), error(response.error) {
+    : backend(std::move(address)), error(response.error), contact(response.contact) {
   if (!answered()) return;
   auto answer = response.answers.begin();
   const auto next_value = [&](std::string_view key) { return MetaReply((answer++)->bytes, key).value(); };

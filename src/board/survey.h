@@ -42,17 +42,17 @@ struct Sighting {
   [[nodiscard]] std::string trouble() const;  // For one that has not answered.
 
   Address backend;
-  Contact contact;
   std::string error;
-  bool lacks_meta = false;
-  bool in_other_pool = false;
   std::optional<std::uint64_t> polls;
-  bool began_count = false;
   std::optional<Copy> copy;
   std::optional<Claim> claim;  // The one that was there before this poll.
-  bool claim_stored = false;
   std::string keeper;
   std::string vouch;  // Addresses, each between spaces.
+  Contact contact;
+  bool lacks_meta = false;
+  bool in_other_pool = false;
+  bool began_count = false;
+  bool claim_stored = false;
   bool flushed = false;
 };
 

@@ -31,7 +31,7 @@ void add_serve_options(CLI::App& app, std::string& path, Overrides& overrides) {
 
 int run(int argc, char** argv) {
   CLI::App app("A memcached proxy that routes each key over a weighted ring.", "mcring");
-  app.set_version_flag("-V,--version", "mcring " + std::string(version));
+  app.set_version_flag("-V,--version", "mcring " + std::string(own_version));
   app.require_subcommand(0, 1);
   std::string path;
   Overrides overrides;

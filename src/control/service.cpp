@@ -89,7 +89,7 @@ void Service::run() {
     std::ranges::copy(listener.endpoints(), std::back_inserter(own_endpoints));
     addresses.push_back(listener.address().to_string());
   }
-  log::info(fmt::format("mcring {} is listening on {}: {} backends, {} threads", version,
+  log::info(fmt::format("mcring {} is listening on {}: {} backends, {} threads", own_version,
                         fmt::join(addresses, ", "), status_.file.placement->node_count(), workers_.size()));
   for (Worker& worker : workers_) worker.start(board_->first_grant(), own_endpoints);
   board_->start(own_endpoints);

@@ -36,9 +36,8 @@ class Plan {
   virtual ~Plan();
 
   // There can be one for each request, so they count towards the limit on memory.
-  static void* operator new(std::size_t size) {
-    return Recycler::local().allocate(size);
-  }  // NOLINT(misc-new-delete-overloads)
+  // NOLINTNEXTLINE(misc-new-delete-overloads): it overlooks the sized delete.
+  static void* operator new(std::size_t size) { return Recycler::local().allocate(size); }
   static void operator delete(void* memory, std::size_t size) { Recycler::local().release(memory, size); }
 
   void add(Job job);

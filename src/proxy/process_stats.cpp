@@ -45,7 +45,7 @@ std::vector<Stat> ProcessStats::report(PoolReply::Topic topic) const {
           {"total_connections", to_string(total_connections)},
           {"accepting_conns", "1"},
           {"threads", to_string(threads)},
-          {"mcring_version", std::string(version)}};
+          {"mcring_version", std::string(own_version)}};
 }
 
 }  // namespace mcring

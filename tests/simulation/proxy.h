@@ -53,6 +53,7 @@ class Proxy final : private Surroundings {
   void pause(Duration time, bool every_thread);
   void drain();  // As on SIGTERM.
 
+  [[nodiscard]] bool is_paused() const { return board_thread_.is_paused(); }
   [[nodiscard]] bool is_draining() const { return draining_; }
   [[nodiscard]] bool has_exited() { return coordinator_->has_stopped(); }
   [[nodiscard]] bool is_settled() const {

@@ -211,6 +211,9 @@ void Scenario::cause_mishap() {
   // As in start_proxy().
   if (std::ranges::any_of(proxies_, [](const Proxy& proxy) { return !proxy.last_report().record; })) return;
   Server& server = world_.pick(network_.servers);
+  const auto can_restore = [&](const Proxy& proxy) {
+    return !proxy.is_paused() && !newest_->outranks(*proxy.last_report().record);
+  };
   const std::uint64_t kind = world_.below(22);
   if (kind < 10) {
     for (std::uint64_t count = world_.below(8); count > 0; --count) server.evict_one();
@@ -228,7 +231,7 @@ void Scenario::cause_mishap() {
     const std::string name = world_.pick(proxies_).name;
     note(name + " crashes");
     proxies_.remove_if([&](const Proxy& proxy) { return proxy.name == name; });
-  } else if (kind == 14 && world_.one_in(3)) {
+  } else if (kind == 14 && world_.one_in(3) && std::ranges::any_of(proxies_, can_restore)) {
     note("every backend is flushed");
     for (Server& each : network_.servers) each.flush();
   } else if (kind > 15 && kind < 20 && !proxies_.empty()) {
@@ -281,14 +284,16 @@ void Scenario::blind_a_proxy() {
   });
 }
 
-// A driver that reaches none of the backends that license the others is a stated limit.
+// A proxy that reaches none of the backends that license the others is a stated limit.
 void Scenario::avoid_partition() {
   const Proxy* const blind = find_proxy(network_.blind_proxy);
   if (network_.blind_spot == nullptr || blind == nullptr || !blind->last_report().record) return;
   const auto is_shared = [&](const Address& address) {
     return network_.at(address).is_well() && address != network_.blind_spot->address;
   };
-  if (std::ranges::any_of(blind->last_report().record->licensors, is_shared)) return;
+  if (std::ranges::any_of(blind->last_report().record->licensors, is_shared) &&
+      std::ranges::any_of(newest_->licensors, is_shared))
+    return;
   note(network_.blind_proxy + " reaches every backend again");
   network_.blind_spot = nullptr;
 }

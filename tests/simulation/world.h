@@ -124,6 +124,7 @@ class Thread {
   [[nodiscard]] Inbox inbox() const { return {&world, backlog_}; }
   void post(Event event) const { inbox().post(world.now(), std::move(event)); }
   void pause(Duration time);
+  [[nodiscard]] bool is_paused() const { return world.now() < backlog_->paused_until; }
 
   World& world;
   const std::string name;

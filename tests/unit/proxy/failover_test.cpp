@@ -9,8 +9,6 @@ namespace {
 using namespace std::chrono_literals;
 using State = Mark::State;
 
-constexpr std::string_view unavailable = "SERVER_ERROR backend unavailable\r\n";
-
 struct Failed {
   explicit Failed(std::optional<State> state, bool has_journal = true) { mark(state, has_journal); }
 

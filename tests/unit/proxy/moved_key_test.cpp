@@ -8,7 +8,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr TimePoint licence_end = TimePoint{} + 1s;
-constexpr std::string_view unavailable = "SERVER_ERROR backend unavailable\r\n";
 
 struct Moving {
   explicit Moving(Stage stage) { pool.grant(stage, placement_of(0, 1), placement_of(1, 1), licence_end); }

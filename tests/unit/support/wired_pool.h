@@ -11,6 +11,8 @@
 
 namespace mcring::test {
 
+inline constexpr std::string_view unavailable = "SERVER_ERROR backend unavailable\r\n";
+
 class WiredBackend final : public Link {
  public:
   std::string requests() { return drain(pipeline.release()); }
