@@ -98,6 +98,7 @@ void Triage::note_mark(Case& patient, const Mark& mark, const Sighting& sighting
   patient.marked_at = now_;
   if (mark.is_down() && patient.down_since == never) {
     patient.down_since = now_;
+    // One that answered all along, but could not be readmitted, has to serve its back-off too.
     patient.answers.since = std::max(patient.answers.since, now_ - first_recovery);
   }
 }

@@ -29,7 +29,7 @@ int main(int count, char** arguments) {
   Outcome total;
   std::uint64_t failed = 0;
   for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
-    const Outcome outcome = simulate(seed, sabotage, trace);
+    const Outcome outcome = Scenario(seed, sabotage, trace).run();
     if (!outcome.fault.empty()) fmt::print("seed {}: {}\n", seed, outcome.fault);
     failed += outcome.fault.empty() ? 0U : 1U;
     total.events += outcome.events;

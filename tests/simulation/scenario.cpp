@@ -2,11 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <list>
-
 #include "board/keys.h"
-#include "invariants.h"
-#include "proxy.h"
 
 namespace mcring::sim {
 namespace {
@@ -15,67 +11,13 @@ constexpr std::size_t server_count = 7;
 constexpr std::size_t max_proxies = 4;
 constexpr Duration settling_time = 300s;
 
-// What goes wrong in a run, and so what more than "never stale" it can check.
-enum class Weather : std::uint8_t {
-  fair,        // Nothing: the pool must act as one memcached.
-  outages,     // Backends fail one at a time and keep their items: keys that nobody writes must stay.
-  sick_proxy,  // One proxy cannot reach a backend: that must not be marked.
-  everything,
-};
-
 Weather weather_of(std::uint64_t seed) {
   if (seed % 4 == 0) return Weather::fair;
   if (seed % 16 == 1) return Weather::outages;
   return seed % 16 == 2 ? Weather::sick_proxy : Weather::everything;
 }
 
-class Scenario {
- public:
-  Scenario(std::uint64_t seed, Sabotage sabotage, bool verbose);
-  [[nodiscard]] Outcome run();
-
- private:
-  void set_the_scene();
-  void change_file();
-  void act();
-  void cause_mishap();
-  void cause_outage(Server& server, bool loses_items);
-  void cause_lone_outage();
-  void blind_a_proxy();
-  void avoid_partition();
-  void replace_pool();
-  void tempt_fate(const Server::Command& command);
-  void restart_fleet();
-  void start_proxy(const Wish& wish);
-  void reload_within(Duration time);
-  void settle();
-  void check_licence(const Proxy& proxy);
-
-  [[nodiscard]] std::size_t copies_of_board(const RingConfig& ring);
-  [[nodiscard]] Proxy* find_proxy(const std::string& name);
-  void note(const std::string& text) {
-    world_.trace([&] { return "* " + text; });
-  }
-
-  World world_;
-  Weather weather_;
-  bool faultless_;
-  bool stormy_ = false;
-  History history_;
-  Workload workload_;
-  Network network_;
-  CopyWatch copies_{network_, history_};
-  Wish file_;
-  Wish previous_file_;
-  std::size_t fleet_size_;
-  std::size_t started_ = 0;
-  std::size_t names_given_ = 0;
-  std::set<std::uint64_t> releases_;
-  std::set<std::uint64_t> failovers_;
-  TimePoint troubled_at_ = long_ago;
-  RecordPtr newest_;
-  std::list<Proxy> proxies_;
-};
+}  // namespace
 
 Scenario::Scenario(std::uint64_t seed, Sabotage sabotage, bool verbose)
     : world_(seed, sabotage, verbose),
@@ -207,128 +149,6 @@ void Scenario::act() {
   }
 }
 
-void Scenario::cause_mishap() {
-  // As in start_proxy().
-  if (std::ranges::any_of(proxies_, [](const Proxy& proxy) { return !proxy.last_report().record; })) return;
-  Server& server = world_.pick(network_.servers);
-  const auto can_restore = [&](const Proxy& proxy) {
-    return !proxy.is_paused() && !newest_->outranks(*proxy.last_report().record);
-  };
-  const std::uint64_t kind = world_.below(22);
-  if (kind < 10) {
-    for (std::uint64_t count = world_.below(8); count > 0; --count) server.evict_one();
-  } else if (kind == 10) {
-    note(server.name + " is flushed");
-    server.flush();
-  } else if (kind == 11 || kind == 12 || kind == 20) {
-    cause_outage(server, kind == 11);
-  } else if (kind == 15 && world_.one_in(3)) {
-    blind_a_proxy();
-  } else if (kind == 21 && world_.one_in(20)) {
-    replace_pool();
-  } else if (kind == 13 && !proxies_.empty() &&
-             (proxies_.size() > 1 || copies_of_board(file_.pool.ring) > 1)) {
-    const std::string name = world_.pick(proxies_).name;
-    note(name + " crashes");
-    proxies_.remove_if([&](const Proxy& proxy) { return proxy.name == name; });
-  } else if (kind == 14 && world_.one_in(3) && std::ranges::any_of(proxies_, can_restore)) {
-    note("every backend is flushed");
-    for (Server& each : network_.servers) each.flush();
-  } else if (kind > 15 && kind < 20 && !proxies_.empty()) {
-    world_.pick(proxies_).pause(world_.up_to(world_.one_in(4) ? 25s : 3s), world_.one_in(2));
-  }
-}
-
-void Scenario::cause_outage(Server& server, bool loses_items) {
-  if (!server.is_well()) return;
-  constexpr std::array<Duration, 4> longest{100ms, 3s, 15s, 40s};
-  const Duration time = world_.up_to(world_.pick(longest));
-  const bool freezes = !loses_items && world_.one_in(2);
-  note(fmt::format("{} {} for {} ms", server.name,
-                   loses_items ? "stops" : (freezes ? "freezes" : "is cut off"), time / 1ms));
-  if (loses_items) {
-    server.stop();
-    ++workload_.restarts;
-  }
-  if (freezes) server.frozen_until = world_.now() + time;
-  server.cut_off = !loses_items && !freezes;
-  world_.at(world_.now() + time, [this, &server] {
-    note(server.name + " returns");
-    server.running = true;
-    server.cut_off = false;
-  });
-}
-
-void Scenario::cause_lone_outage() {
-  const auto has_marks = [](const Proxy& proxy) {
-    return !proxy.last_report().record || !proxy.last_report().record->board.marks.empty();
-  };
-  if (!std::ranges::all_of(network_.servers, &Server::is_well) || proxies_.empty() ||
-      std::ranges::any_of(proxies_, has_marks)) {
-    troubled_at_ = world_.now();
-  } else if (world_.now() > troubled_at_ + 3s) {
-    troubled_at_ = world_.now();
-    cause_outage(network_.at(world_.pick(file_.pool.ring.backends).address), false);
-  }
-}
-
-void Scenario::blind_a_proxy() {
-  if (proxies_.empty() || network_.blind_spot != nullptr || world_.now() < troubled_at_ + 3s) return;
-  network_.blind_proxy = world_.pick(proxies_).name;
-  network_.blind_spot = &network_.at(world_.pick(file_.pool.ring.backends).address);
-  note(network_.blind_proxy + " cannot reach " + network_.blind_spot->name);
-  world_.at(world_.now() + world_.up_to(20s), [this] {
-    note(network_.blind_proxy + " reaches every backend again");
-    network_.blind_spot = nullptr;
-    troubled_at_ = world_.now();
-  });
-}
-
-// A proxy that reaches none of the backends that license the others is a stated limit.
-void Scenario::avoid_partition() {
-  const Proxy* const blind = find_proxy(network_.blind_proxy);
-  if (network_.blind_spot == nullptr || blind == nullptr || !blind->last_report().record) return;
-  const auto is_shared = [&](const Address& address) {
-    return network_.at(address).is_well() && address != network_.blind_spot->address;
-  };
-  if (std::ranges::any_of(blind->last_report().record->licensors, is_shared) &&
-      std::ranges::any_of(newest_->licensors, is_shared))
-    return;
-  note(network_.blind_proxy + " reaches every backend again");
-  network_.blind_spot = nullptr;
-}
-
-// Every backend is gone for good, and the same names come up at other addresses.
-void Scenario::replace_pool() {
-  const Addresses in_use = addresses_of(file_.pool.ring);
-  std::vector<Address> spare;
-  for (const Server& server : network_.servers) {
-    if (!in_use.contains(server.address)) spare.push_back(server.address);
-  }
-  if (spare.size() < in_use.size()) return;
-  note("the pool is replaced");
-  for (BackendConfig& backend : file_.pool.ring.backends) {
-    network_.at(backend.address).stop();
-    backend.address = spare.back();
-    spare.pop_back();
-  }
-  ++workload_.restarts;
-  file_.placement = std::make_shared<const Placement>(file_.pool.ring);
-  previous_file_ = file_;
-  reload_within(5s);
-}
-
-// Mishaps at random would seldom strike in the few milliseconds of an edit or a move.
-void Scenario::tempt_fate(const Server::Command& command) {
-  if (!stormy_ || command.words[0] != "ms" || !world_.one_in(command.words[1] == keys::board ? 10 : 100))
-    return;
-  world_.at(world_.now() + world_.up_to(2 * world_.usual_delay), [this, sender = command.sender] {
-    Proxy* const proxy = find_proxy(sender.substr(0, sender.find('.')));
-    if (proxy != nullptr && world_.one_in(3)) proxy->pause(world_.up_to(8s), true);
-    cause_mishap();
-  });
-}
-
 void Scenario::check_licence(const Proxy& proxy) {
   const Board* const board = proxy.licensed_board();
   if (board == nullptr) return;
@@ -410,12 +230,6 @@ Outcome Scenario::run() {
   }
   return {world_.fault(),    world_.events_scheduled(), releases_.size(),
           failovers_.size(), history_.values_checked(), history_.values_excused()};
-}
-
-}  // namespace
-
-Outcome simulate(std::uint64_t seed, Sabotage sabotage, bool verbose) {
-  return Scenario(seed, sabotage, verbose).run();
 }
 
 }  // namespace mcring::sim
