@@ -8,6 +8,7 @@ import board
 import pytest
 from client import HOST
 from harness import UNAVAILABLE, fill, hits, stop, store, until, value
+from process import SetupError
 
 KEYS = [b"key:%d" % number for number in range(300)]
 
@@ -134,7 +135,10 @@ def test_a_change_that_too_few_backends_can_be_reached_for_says_so(world):
 
 
 def test_a_board_too_large_to_store_blocks_the_change_and_loses_nothing(world):
-    (a,) = world.backends("a", "-I", "1k", "-o", "slab_chunk_max=1024")
+    try:
+        (a,) = world.backends("a", "-I", "1k", "-o", "slab_chunk_max=1024")
+    except SetupError:  # later versions take it in KiB
+        (a,) = world.backends("a", "-I", "1k", "-o", "slab_chunk_max=1")
     proxy = world.proxy([a])
     fill(proxy.wire(), KEYS)
     proxy.reload([a, *({"name": backend.name * 250, "address": backend.address} for backend in world.backends("bcde"))])
