@@ -194,7 +194,9 @@ void Poller::adopt(TimePoint now) {
   // If every copy was lost while this proxy slept, the others have gone on from an older board.
   // A marked backend shows an older one just because it has been away.
   const bool overtaken =
-      record_ && out_of_touch_ && best->claim && record_->board.mark_of(best->backend) == nullptr;
+      record_ && out_of_touch_ && std::ranges::any_of(survey_.sightings, [&](const Sighting& one) {
+        return one.claim && one.holds(*best->record()) && record_->board.mark_of(one.backend) == nullptr;
+      });
   if (!record_ || overtaken || best->record()->outranks(*record_))
     take(std::get<RecordPtr>(best->copy->content));
 }
