@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(mcring VERSION 0.1.0 LANGUAGES CXX)
+project(mcring VERSION 0.1.0 DESCRIPTION "memcached proxy with warm pool changes" LANGUAGES CXX)
 
 option(MCRING_TESTS "Build the tests and benchmarks" OFF)
 option(MCRING_WERROR "Treat warnings as errors" OFF)
+option(MCRING_STATIC "Link a binary that needs no shared library" OFF)
 option(MCRING_UNIFIED "Compile each folder as one file, which makes a whole build or lint far quicker" OFF)
 set(MCRING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -26,6 +27,11 @@ if(MCRING_SANITIZE)
   add_link_options(-fsanitize=${MCRING_SANITIZE})
 endif()
 
+if(MCRING_STATIC)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  add_link_options(-static)
+endif()
+
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
@@ -33,6 +39,7 @@ find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(MurmurHash REQUIRED IMPORTED_TARGET libmurmurhash)
+pkg_check_modules(Cares REQUIRED IMPORTED_TARGET libcares)
 pkg_check_modules(Yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 find_path(SPDLOG_INCLUDE_DIR spdlog/spdlog.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
@@ -66,16 +73,46 @@ target_include_directories(mcring_core PUBLIC src)
 target_include_directories(mcring_core SYSTEM PRIVATE ${SPDLOG_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(mcring_core
   PUBLIC MCRING_VERSION="${PROJECT_VERSION}" BOOST_ASIO_SEPARATE_COMPILATION
-  PRIVATE SPDLOG_FMT_EXTERNAL XXH_INLINE_ALL)
+  PRIVATE CARES_NO_DEPRECATED SPDLOG_FMT_EXTERNAL XXH_INLINE_ALL)
 target_link_libraries(mcring_core
-  PUBLIC Boost::headers Threads::Threads fmt::fmt-header-only
-  PRIVATE PkgConfig::MurmurHash PkgConfig::Yaml nlohmann_json::nlohmann_json)
+  PUBLIC Boost::headers Threads::Threads fmt::fmt-header-only nlohmann_json::nlohmann_json
+  PRIVATE PkgConfig::Cares PkgConfig::MurmurHash PkgConfig::Yaml)
+
+file(READ src/admin/status_page.html status_page)
+file(CONFIGURE OUTPUT embedded/status_page.inc CONTENT "R\"html(@status_page@)html\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/admin/status_page.html)
+target_include_directories(mcring_core PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 unify(cli_sources)
-add_executable(mcring  ${cli_sources})
+add_executable(mcring ${cli_sources})
 target_link_libraries(mcring PRIVATE mcring_core CLI11::CLI11)
 
 if(MCRING_TESTS)
   add_subdirectory(tests)
 endif()
+
+include(GNUInstallDirs)
+install(TARGETS mcring COMPONENT program)
+install(FILES config/mcring.service DESTINATION lib/systemd/system COMPONENT support)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT support)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT support)
+install(FILES config/alerts.yml config/full.yaml config/minimal.yaml
+  DESTINATION ${CMAKE_INSTALL_DOCDIR}/config COMPONENT support)
+# Only the package writes to /etc, because dpkg keeps an administrator's edits and `cmake --install` would not.
+install(FILES config/minimal.yaml DESTINATION /etc/mcring RENAME mcring.yaml COMPONENT settings EXCLUDE_FROM_ALL)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_CONTACT "mcring maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "Routes each key over a weighted ring of memcached servers. Keys follow
+when the pool changes, and a failed server never brings back an old value.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+file(GLOB CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA config/debian/*)
+include(CPack)

@@ -7,7 +7,7 @@ listen:                           # one address or a list
   - 127.0.0.1:11211
   # - "[::1]:11211"               # IPv6 needs the quotes
   # - unix:/run/mcring.sock
-admin: 127.0.0.1:9150             # /live, /ready and /status; or false
+admin: 127.0.0.1:9150             # the status page, /metrics, /status, /live and /ready; or false
 # threads: 2                      # default: the CPUs that the cgroup allows, at most 4
 connections_per_backend: 1        # for each thread; raise it to use more of a backend's cores
 
@@ -18,6 +18,12 @@ max_value_size: 32MiB             # backends apply their own, usually lower, lim
 max_memory: 256MiB                # for requests and replies on their way; at least 8 times the line above
 max_connections: 65536
 failover: true                    # the others stand in for a backend that fails. See docs/failures.md
+drain_period: 5s                  # of serving on after SIGTERM, while the application finishes
+log_level: info                   # debug, info, warning or error
+log_format: plain                 # or json
+
+dns_refresh: 5s                   # between lookups of each name below. See docs/discovery.md
+# nameservers: [127.0.0.1:8600]   # default: those of /etc/resolv.conf
 
 handoff:                          # how keys follow a change of the ring; or false. See docs/scaling.md
   sweep_rate: 10000               # keys a second
@@ -42,3 +48,6 @@ backends:
   - name: local
     address: unix:/run/memcached/memcached.sock
     weight: 0.5
+
+  # - dns: memcached.internal:11211                 # a backend for each A or AAAA record
+  # - srv: _memcache._tcp.memcached.default.svc     # a backend for each SRV record

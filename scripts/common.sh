@@ -35,6 +35,17 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# Puts a package's programs on the path without installing it, which would start a server that all the network can reach.
+unpack_package() {
+  local directory=$PWD/build/packages/$1
+  PATH=$directory/usr/bin:$PATH
+  if command -v "$1" >/dev/null || ! command -v apt-get >/dev/null; then return; fi
+  echo "Unpacking $1 into $directory"
+  mkdir -p "$directory"
+  as_root apt-get update -qq
+  (cd "$directory" && apt-get download -qq "$1" && dpkg-deb --extract "$1"_*.deb . && rm "$1"_*.deb)
+}
+
 # Debian 12's default Boost is too old, so it needs the package of a later one.
 boost_package() {
   if grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release; then echo libboost1.81-dev; else echo libboost-dev; fi
@@ -43,7 +54,7 @@ boost_package() {
 # GCC uses make to optimise in parallel at link time.
 install_build_packages() {
   install_packages g++ make cmake ninja-build pkgconf "$(boost_package)" libyaml-cpp-dev libmurmurhash-dev \
-    libxxhash-dev libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev "$@"
+    libxxhash-dev libc-ares-dev libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev "$@"
 }
 
 # configure DIRECTORY [CMAKE OPTION...]. Warnings are errors in CI.

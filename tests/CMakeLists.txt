@@ -21,10 +21,8 @@ target_link_libraries(bench_ring PRIVATE mcring_core)
 
 add_subdirectory(fuzz)
 
-# Tests preload these into the proxy.
+# A test preloads this into the proxy.
 if(NOT MCRING_SANITIZE)
-  foreach(library count_allocations stall_lookups)
-    add_library(${library} MODULE e2e/${library}.cpp)
-    set_target_properties(${library} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  endforeach()
+  add_library(count_allocations MODULE e2e/count_allocations.cpp)
+  set_target_properties(count_allocations PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()

@@ -21,14 +21,14 @@ constexpr std::size_t max_visits = 64;
 
 class AdminVisit : public std::enable_shared_from_this<AdminVisit> {
  public:
-  AdminVisit(Socket socket, const Status& status)
-      : socket_(std::move(socket)), limit_(socket_.get_executor(), visit_time_limit), status_(status) {}
+  AdminVisit(Socket socket, Service& service)
+      : socket_(std::move(socket)), limit_(socket_.get_executor(), visit_time_limit), service_(service) {}
 
   void start() {
     limit_.async_wait([visit = weak_from_this()](ErrorCode /*cancelled*/) { end(visit); });
     http::async_read_header(socket_, buffer_, request_,
                             [self = shared_from_this()](ErrorCode error, std::size_t /*size*/) {
-                              if (!error) self->respond();
+                              if (!error) self->on_request();
                             });
   }
 
@@ -38,31 +38,38 @@ class AdminVisit : public std::enable_shared_from_this<AdminVisit> {
   }
 
  private:
-  void respond() {
+  void on_request() {
     const http::verb method = request_.get().method();
-    const bool reads = method == http::verb::get || method == http::verb::head;
-    Page page =
-        reads ? render_page(request_.get().target(), status_) : text_page(405, "the admin port is read-only");
+    if (method != http::verb::get && method != http::verb::head)
+      return respond(text_page(405, "the admin port is read-only"));
+    render_page(request_.get().target(), service_,
+                [self = shared_from_this()](Page page) { self->respond(std::move(page)); });
+  }
+
+  void respond(Page page) {
     response_.result(page.code);
     response_.set(http::field::content_type, page.content_type);
     response_.set(http::field::allow, "GET, HEAD");
+    response_.set(http::field::cache_control, "no-store");
+    response_.set("X-Content-Type-Options", "nosniff");
     response_.keep_alive(false);
     response_.content_length(page.body.size());
-    if (method != http::verb::head) response_.body() = std::move(page.body);
+    if (request_.get().method() != http::verb::head) response_.body() = std::move(page.body);
     http::async_write(socket_, response_,
                       [self = shared_from_this()](ErrorCode /*error*/, std::size_t /*size*/) {});
   }
 
   Socket socket_;
   Timer limit_;
-  const Status& status_;
+  Service& service_;
   boost::beast::flat_buffer buffer_;
   http::request_parser<http::empty_body> request_;
   http::response<http::string_body> response_;
 };
 
-AdminServer::AdminServer(asio::io_context& io, const Address& address, const Status& status)
-    : status_(status), listener_(io, address, [this, &io](Accepted visitor) { admit(visitor.adopt(io)); }) {}
+AdminServer::AdminServer(asio::io_context& io, const Address& address, Service& service)
+    : service_(service),
+      listener_(io, address, [this, &io](Accepted visitor) { admit(visitor.adopt(io)); }) {}
 
 // The oldest visitor makes room, so that idle connections cannot lock out a health probe.
 void AdminServer::admit(Socket socket) {
@@ -71,7 +78,7 @@ void AdminServer::admit(Socket socket) {
     AdminVisit::end(visits_.front());
     visits_.pop_front();
   }
-  const auto visit = std::make_shared<AdminVisit>(std::move(socket), status_);
+  const auto visit = std::make_shared<AdminVisit>(std::move(socket), service_);
   visits_.push_back(visit);
   visit->start();
 }

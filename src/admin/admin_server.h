@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "base/address.h"
-#include "control/status.h"
+#include "control/service.h"
 #include "net/listener.h"
 
 namespace mcring {
@@ -16,12 +16,12 @@ class AdminVisit;
 class AdminServer {
  public:
   // Binds the address, or throws.
-  AdminServer(asio::io_context& io, const Address& address, const Status& status);
+  AdminServer(asio::io_context& io, const Address& address, Service& service);
 
  private:
   void admit(Socket socket);
 
-  const Status& status_;
+  Service& service_;
   std::deque<std::weak_ptr<AdminVisit>> visits_;
   Listener listener_;
 };

@@ -1,10 +1,11 @@
 // What the admin port answers for each path. It shows no value or secret, and changes nothing.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
-#include "control/status.h"
+#include "control/service.h"
 
 namespace mcring {
 
@@ -16,7 +17,8 @@ struct Page {
 
 [[nodiscard]] Page text_page(unsigned code, std::string_view text);
 
-// `target` is the path of a request, with or without a query.
-[[nodiscard]] Page render_page(std::string_view target, const Status& status);
+// `target` is the path of a request, with or without a query. `respond` is called from within, unless the
+// page first needs a word from the backends.
+void render_page(std::string_view target, Service& service, const std::function<void(Page)>& respond);
 
 }  // namespace mcring

@@ -1,5 +1,6 @@
 #include "base/log.h"
 
+#include <fmt/chrono.h>
 #include <spdlog/async.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
@@ -8,27 +9,40 @@
 #include <mutex>
 #include <thread>
 
+#include "base/json.h"
 #include "base/printable.h"
 #include "base/rate_limit.h"
 
 namespace mcring::log {
 namespace {
 
+std::string time_of_day() {
+  const WallTime now = std::chrono::system_clock::now();
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(now),
+                     now.time_since_epoch() / std::chrono::milliseconds(1) % 1000);
+}
+
 class Writer {
  public:
-  Writer() { logger_->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc); }
+  Writer() { logger_->set_pattern("%v"); }
 
-  void write(spdlog::level::level_enum level, std::string_view message, Origin origin) {
+  void set_style(Style style) {
     const std::scoped_lock lock(mutex_);
+    style_ = style;
+  }
+
+  void write(Level level, std::string_view message, Origin origin) {
+    const std::scoped_lock lock(mutex_);
+    if (level < style_.level) return;
     Kind& kind = kinds_[{origin.file_name(), origin.line()}];
     if (!kind.limit.admits(Clock::now())) {
       if (kind.left_out++ == 0 && !kind.is_flooding)
-        logger_->log(level, "{} (more lines like this are left out)", printable(message));
+        emit(level, fmt::format("{} (more lines like this are left out)", message));
       return;
     }
     kind.is_flooding = kind.left_out > 0;
-    if (!kind.is_flooding) return logger_->log(level, printable(message));
-    logger_->log(level, "{} ({} more like this)", printable(message), std::exchange(kind.left_out, 0));
+    if (!kind.is_flooding) return emit(level, message);
+    emit(level, fmt::format("{} ({} more like this)", message, std::exchange(kind.left_out, 0)));
   }
 
   bool drain() {
@@ -47,7 +61,15 @@ class Writer {
 
   static constexpr std::size_t queued_lines = 512;
 
+  void emit(Level level, std::string_view message) {
+    const std::string time = time_of_day();
+    const std::string_view name = level_names[static_cast<std::size_t>(level)];
+    if (style_.format == Format::plain) return logger_->info("{} {} {}", time, name, printable(message));
+    logger_->info(json_text({{"time", time}, {"level", name}, {"message", message}}));
+  }
+
   std::mutex mutex_;
+  Style style_;
   std::map<std::pair<std::string_view, std::uint32_t>, Kind> kinds_;
   // Its destructor writes out what is still queued.
   std::shared_ptr<spdlog::details::thread_pool> thread_ =
@@ -64,16 +86,24 @@ Writer& writer() {
 
 }  // namespace
 
+void set_style(Style style) {
+  writer().set_style(style);
+}
+
+void debug(std::string_view message, Origin origin) {
+  writer().write(Level::debug, message, origin);
+}
+
 void info(std::string_view message, Origin origin) {
-  writer().write(spdlog::level::info, message, origin);
+  writer().write(Level::info, message, origin);
 }
 
 void warning(std::string_view message, Origin origin) {
-  writer().write(spdlog::level::warn, message, origin);
+  writer().write(Level::warning, message, origin);
 }
 
 void error(std::string_view message, Origin origin) {
-  writer().write(spdlog::level::err, message, origin);
+  writer().write(Level::error, message, origin);
 }
 
 bool drain() {

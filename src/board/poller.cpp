@@ -381,6 +381,7 @@ Claim Poller::claim() const {
   if (claim.progress.problem.empty()) claim.progress.problem = scan_.problem;
   claim.progress.backends_left = scan_.backends_left;
   claim.progress.keys_swept = scan_.keys_swept;
+  claim.progress.percent_scanned = scan_.percent_scanned;
   return claim;
 }
 

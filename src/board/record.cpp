@@ -190,6 +190,7 @@ std::string encode_claim(const Claim& claim) {
             {"problem", progress.problem},
             {"backends_left", progress.backends_left},
             {"keys_swept", progress.keys_swept}};
+  if (progress.percent_scanned > 0) json["percent"] = progress.percent_scanned;
   for (const Address& suspect : claim.suspects) json["suspects"].push_back(suspect.to_string());
   return write(json);
 }
@@ -199,7 +200,8 @@ std::optional<Claim> decode_claim(std::string_view text) {
     const Json json = parse(text, max_claim_size);
     const auto count = [&](const char* name) { return read_count(json.at(name), 0, max_version); };
     const auto words = [&](const char* name) { return json.at(name).get<std::string>(); };
-    const Progress progress{words("held_by"), words("problem"), count("backends_left"), count("keys_swept")};
+    const Progress progress{words("held_by"), words("problem"), count("backends_left"), count("keys_swept"),
+                            json.contains("percent") ? read_count(json.at("percent"), 0, 100) : 0};
     Claim claim{count("since"), count("id"), words("name"), progress};
     for (const std::string& suspect : json.value("suspects", std::vector<std::string>{})) {
       claim.suspects.insert(read_address(suspect));

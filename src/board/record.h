@@ -44,6 +44,7 @@ struct Progress {
   std::string problem;
   std::uint64_t backends_left = 0;  // To clean or to sweep.
   std::uint64_t keys_swept = 0;
+  std::uint64_t percent_scanned = 0;  // An estimate.
 
   bool operator==(const Progress&) const = default;
 };

@@ -1,6 +1,8 @@
 // The subcommands. Each returns the exit status.
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,15 +15,30 @@ inline constexpr int exit_done = 0;
 inline constexpr int exit_failed = 1;
 inline constexpr int exit_usage = 2;
 
-// `path` is empty if there is no file.
-[[nodiscard]] int serve(const std::string& path, const Overrides& overrides);
+// What the options and the environment say.
+struct Invocation {
+  std::string path;  // Empty if there is no file.
+  Overrides overrides;
+};
 
-[[nodiscard]] int check(const std::string& path);
+[[nodiscard]] int serve(const Invocation& invocation);
+
+[[nodiscard]] int check(const Invocation& invocation);
 
 // Reads the keys from standard input if none is given.
-[[nodiscard]] int locate(const std::string& path, const std::vector<std::string>& keys);
+[[nodiscard]] int locate(const Invocation& invocation, const std::vector<std::string>& keys);
+
+[[nodiscard]] int plan(const Invocation& before, const Invocation& after, bool as_json);
+
+// These three ask a running proxy.
+[[nodiscard]] int show_status(const Invocation& invocation);
+[[nodiscard]] int await_handoff(const Invocation& invocation, std::optional<std::chrono::milliseconds> limit);
+[[nodiscard]] int check_ready(const Invocation& invocation);
 
 // Prints the error and returns `status`.
 [[nodiscard]] int report(const Error& error, int status = exit_failed);
+
+// Reports if standard output could not be written.
+[[nodiscard]] int finish_output();
 
 }  // namespace mcring

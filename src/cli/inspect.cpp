@@ -1,11 +1,13 @@
-// The subcommands that read a file and contact no backend.
-#include <fmt/core.h>
+// `check` and `locate`, which read a file and contact no backend.
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iostream>
 
 #include "base/printable.h"
 #include "cli/commands.h"
+#include "cli/discover.h"
+#include "cli/table.h"
 #include "config/loader.h"
 #include "protocol/request.h"
 #include "ring/points.h"
@@ -14,37 +16,30 @@
 namespace mcring {
 namespace {
 
-int finish_output() {
-  return std::cout.flush() ? exit_done : report({"cannot write to standard output"});
-}
-
 void print_shares(const Placement& placement) {
-  std::size_t name_width = 4;
-  std::size_t address_width = 7;
-  for (const BackendConfig& backend : placement.config().backends) {
-    name_width = std::max(name_width, backend.name.size());
-    address_width = std::max(address_width, backend.address.to_string().size());
-  }
-  const auto row = [&](const auto& name, const auto& address, auto weight, auto points, const auto& share) {
-    std::cout << fmt::format("{:{}}  {:{}}  {:>8}  {:>8}  {:>8}\n", name, name_width, address, address_width,
-                             weight, points, share);
-  };
-  row("NAME", "ADDRESS", "WEIGHT", "POINTS", "SHARE");
+  Table table{"NAME", "ADDRESS", ">WEIGHT", ">POINTS", ">SHARE"};
   const std::vector<double> shares = placement.ring().shares();
   for (NodeId id = 0; id < placement.node_count(); ++id) {
     const BackendConfig& backend = placement.node(id);
-    row(backend.name, backend.address.to_string(), backend.weight,
-        point_count(backend.weight, placement.config().virtual_nodes),
-        fmt::format("{:.3f}%", 100 * shares[id]));
+    table.add({backend.name, backend.address.to_string(), fmt::to_string(backend.weight),
+               fmt::to_string(point_count(backend.weight, placement.config().virtual_nodes)),
+               percent(shares[id], 3)});
   }
+  std::cout << table;
 }
 
 }  // namespace
 
-int check(const std::string& path) {
-  Result<Config> config = load_config(path);
+int check(const Invocation& invocation) {
+  const Result<Config> config = load_config(invocation.path, invocation.overrides);
   if (!config) return report(config.error());
-  const Placement placement(std::move(config->pool.ring));
+  Result<RingConfig> ring = ring_of(*config);
+  // A file is often checked far from the DNS that it is meant for.
+  if (!ring) {
+    std::cout << "Valid. The shares are not known here: " << ring.error().message << ".\n";
+    return finish_output();
+  }
+  const Placement placement(std::move(*ring));
   print_shares(placement);
   std::cout << fmt::format("\nValid. Backends: {}. Ring: {} points, {} bytes, hash {}.\n",
                            placement.node_count(), placement.ring().point_count(),
@@ -52,10 +47,11 @@ int check(const std::string& path) {
   return finish_output();
 }
 
-int locate(const std::string& path, const std::vector<std::string>& keys) {
-  Result<Config> config = load_config(path);
-  if (!config) return report(config.error());
-  const Placement placement(std::move(config->pool.ring));
+int locate(const Invocation& invocation, const std::vector<std::string>& keys) {
+  const Result<Config> config = load_config(invocation.path, invocation.overrides);
+  Result<RingConfig> ring = config ? ring_of(*config) : config.error();
+  if (!ring) return report(ring.error());
+  const Placement placement(std::move(*ring));
   bool all_valid = true;
   const auto print_owner = [&](const std::string& key) {
     if (key.empty() || key.size() > max_key_size) {

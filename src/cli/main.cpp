@@ -1,76 +1,140 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <boost/algorithm/string.hpp>
 #include <exception>
+#include <filesystem>
 #include <iostream>
 
 #include "base/version.h"
 #include "cli/commands.h"
+#include "config/loader.h"
+#include "config/values.h"
 
 namespace mcring {
 namespace {
 
-void add_serve_options(CLI::App& app, std::string& path, Overrides& overrides) {
-  app.add_option("-c,--config", path, "Serve by this YAML file, and follow its changes")
-      ->type_name("FILE")
-      ->envname("MCRING_CONFIG");
-  app.add_option("-b,--backend", overrides.backends, "Serve these backends, with no file")
-      ->type_name("HOST:PORT")
-      ->delimiter(',')
-      ->envname("MCRING_BACKEND");
-  app.add_option("-l,--listen", overrides.listen, "Where clients connect (default 127.0.0.1:11211)")
-      ->type_name("HOST:PORT")
-      ->delimiter(',')
-      ->envname("MCRING_LISTEN");
-  app.add_option("--admin", overrides.admin, "The HTTP admin port, or false (default 127.0.0.1:9150)")
-      ->type_name("HOST:PORT")
-      ->envname("MCRING_ADMIN");
-  app.add_option("-t,--threads", overrides.threads, "Worker threads (default: the CPUs allowed, at most 4)")
-      ->type_name("N")
-      ->envname("MCRING_THREADS");
-}
+constexpr const char* installed_file = "/etc/mcring/mcring.yaml";
 
-int run(int argc, char** argv) {
-  CLI::App app("A memcached proxy that routes each key over a weighted ring.", "mcring");
-  app.set_version_flag("-V,--version", "mcring " + std::string(own_version));
-  app.require_subcommand(0, 1);
-  std::string path;
-  Overrides overrides;
-  add_serve_options(app, path, overrides);
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("-V,--version", "mcring " + std::string(own_version));
+    app_.require_subcommand(0, 1);
+    app_.footer("Each option can come from its variable instead, with commas between addresses.");
+    app_.add_option("-c,--config", given_.path, "Serve by this YAML file, and follow its changes")
+        ->type_name("FILE")
+        ->envname("MCRING_CONFIG");
+    for (const TopSetting& setting : top_settings) add_setting(setting);
+    add_subcommands();
+  }
 
-  std::string inspected;
-  CLI::App* const checking = app.add_subcommand("check", "Validate a file and print each backend's share");
-  checking->add_option("file,-c,--config", inspected, "The YAML file")->type_name("FILE");
-  CLI::App* const locating = app.add_subcommand("locate", "Print the backend of each key");
-  locating->add_option("-c,--config", inspected, "The YAML file")->type_name("FILE");
-  // As an option, the keys would be taken for lists wherever they stand in brackets.
-  locating->allow_extras()->footer(
-      "Keys follow as arguments, after -- if they start with a dash, or else as lines on standard input.");
+  int run(int argc, char** argv) {
+    try {
+      parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? exit_done : exit_usage;
+    }
+    if (!admin_.empty()) given_.overrides["admin"] = {admin_};
+    if (const auto error = check_overrides(given_.overrides)) return report(*error, exit_usage);
+    if (!file_.empty()) given_ = with_file(file_);
+    const bool lists_backends = given_.overrides.contains("backends");
+    if (given_.path.empty() && !lists_backends && std::filesystem::exists(installed_file))
+      given_.path = installed_file;
 
-  char** const end = argv + argc;
-  const bool takes_keys = argc > 1 && argv[1] == locating->get_name();
-  char** const separator = takes_keys ? std::find(argv, end, std::string_view("--")) : end;
-  std::vector<std::string> keys;
-  try {
-    app.parse(static_cast<int>(separator - argv), argv);
-    keys = locating->remaining();
-    for (const std::string& key : keys) {
+    if (*planning_) return plan(given_, with_file(new_file_), as_json_);
+    if (*readiness_) return check_ready(given_);
+    if (*status_) return waits_ ? wait() : show_status(given_);
+    if (given_.path.empty() != lists_backends) {
+      return report(
+          {*checking_ ? "name one YAML file; see --help"
+                      : "give either --config (MCRING_CONFIG) or --backend (MCRING_BACKEND); see --help"},
+          exit_usage);
+    }
+    if (*checking_) return check(given_);
+    return *locating_ ? locate(given_, keys_) : serve(given_);
+  }
+
+ private:
+  void add_setting(const TopSetting& setting) {
+    const std::string name(setting.option);
+    const bool has_letter = name == "backend" || name == "listen" || name == "threads";
+    CLI::Option* const option = app_.add_option_function<std::vector<std::string>>(
+        (has_letter ? "-" + name.substr(0, 1) + ",--" : "--") + name,
+        [this, key = std::string(setting.key)](const auto& values) { given_.overrides[key] = values; },
+        std::string(setting.help));
+    option->type_name(std::string(setting.value))
+        ->envname("MCRING_" + boost::to_upper_copy(boost::replace_all_copy(name, "-", "_")));
+    if (setting.is_list) {
+      option->delimiter(',');
+    } else {
+      option->expected(1)->allow_extra_args(false);
+    }
+  }
+
+  void add_subcommands() {
+    checking_->add_option("file,-c,--config", file_, "The YAML file")->type_name("FILE");
+    locating_->add_option("-c,--config", file_, "The YAML file")->type_name("FILE");
+    // As an option, the keys would be taken for lists wherever they stand in brackets.
+    locating_->allow_extras()->footer(
+        "Keys follow as arguments, after -- if they start with a dash, or else as lines on standard input.");
+    planning_->add_option("old", file_, "The YAML file in use")->type_name("FILE")->required();
+    planning_->add_option("new", new_file_, "The one to replace it")->type_name("FILE")->required();
+    planning_->add_flag("--json", as_json_, "Print JSON");
+    for (CLI::App* const asking : {status_, readiness_}) {
+      asking->add_option("--admin", admin_, "Its admin port (default: as for serving)")
+          ->type_name("HOST:PORT");
+      asking->add_option("-c,--config", file_, "Its YAML file, which names that port")->type_name("FILE");
+    }
+    CLI::Option* const waiting = status_->add_flag(
+        "--wait", waits_, "Show a handoff's progress, until removed backends can be switched off");
+    status_->add_option("--timeout", wait_limit_, "Fail if that takes longer, such as 10m")
+        ->type_name("TIME")
+        ->needs(waiting);
+  }
+
+  void parse(int argc, char** argv) {
+    char** const end = argv + argc;
+    const bool takes_keys = argc > 1 && argv[1] == locating_->get_name();
+    char** const separator = takes_keys ? std::find(argv, end, std::string_view("--")) : end;
+    app_.parse(static_cast<int>(separator - argv), argv);
+    keys_ = locating_->remaining();
+    for (const std::string& key : keys_) {
       if (key.starts_with('-')) throw CLI::ExtrasError({key});
     }
-    if (separator != end) keys.insert(keys.end(), separator + 1, end);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? exit_done : exit_usage;
+    if (separator != end) keys_.insert(keys_.end(), separator + 1, end);
   }
-  if (*checking || *locating) {
-    if (inspected.empty()) inspected = path;
-    if (inspected.empty()) return report({"name the YAML file; see --help"}, exit_usage);
-    return *checking ? check(inspected) : locate(inspected, keys);
+
+  // A file that a subcommand names is meant whole, whichever backends the environment has.
+  [[nodiscard]] Invocation with_file(const std::string& path) const {
+    Invocation invocation{path, given_.overrides};
+    invocation.overrides.erase("backends");
+    return invocation;
   }
-  if (path.empty() == overrides.backends.empty()) {
-    return report({"give either --config (MCRING_CONFIG) or --backend (MCRING_BACKEND); see --help"},
-                  exit_usage);
+
+  [[nodiscard]] int wait() const {
+    if (wait_limit_.empty()) return await_handoff(given_, std::nullopt);
+    const auto limit = parse_linger(wait_limit_);
+    return limit ? await_handoff(given_, *limit)
+                 : report({"--timeout: " + limit.error().message}, exit_usage);
   }
-  return serve(path, overrides);
-}
+
+  CLI::App app_{"A memcached proxy that routes each key over a weighted ring.", "mcring"};
+  CLI::App* checking_ = app_.add_subcommand("check", "Validate a file and print each backend's share");
+  CLI::App* locating_ = app_.add_subcommand("locate", "Print the backend of each key");
+  CLI::App* planning_ = app_.add_subcommand("plan", "Show what a change of the file would move");
+  CLI::App* status_ = app_.add_subcommand("status", "Show a running proxy");
+  CLI::App* readiness_ =
+      app_.add_subcommand("ready", "Exit 0 if a running proxy is serving, as a health check");
+
+  Invocation given_;
+  std::string file_;
+  std::string new_file_;
+  std::string admin_;
+  std::string wait_limit_;
+  std::vector<std::string> keys_;
+  bool as_json_ = false;
+  bool waits_ = false;
+};
 
 }  // namespace
 
@@ -79,12 +143,16 @@ int report(const Error& error, int status) {
   return status;
 }
 
+int finish_output() {
+  return std::cout.flush() ? exit_done : report({"cannot write to standard output"});
+}
+
 }  // namespace mcring
 
 int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
   try {
-    return mcring::run(argc, argv);
+    return mcring::CommandLine().run(argc, argv);
   } catch (const std::exception& error) {
     return mcring::report({error.what()});
   }

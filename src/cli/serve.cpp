@@ -17,7 +17,7 @@ void run_service(const Config& config, const ConfigSource& source) {
   Service service(control, config, source);
   std::optional<AdminServer> admin;
   if (const auto& address = config.process.admin) {
-    admin.emplace(control, *address, service.status());
+    admin.emplace(control, *address, service);
     log::info("the admin port is on " + address->to_string());
   }
   service.run();
@@ -25,17 +25,14 @@ void run_service(const Config& config, const ConfigSource& source) {
 
 }  // namespace
 
-int serve(const std::string& path, const Overrides& overrides) {
-  if (const auto alone = with_overrides({}, overrides); !alone) return report(alone.error(), exit_usage);
-  const Result<std::string> text = path.empty() ? std::string() : read_config_file(path);
-  if (!text) return report(text.error());
-  const ConfigSource source{path, *text, overrides};
-  const Result<Config> config = configure(source);
+int serve(const Invocation& invocation) {
+  const Result<ConfigSource> source = open_config(invocation.path, invocation.overrides);
+  const Result<Config> config = source ? parse_config(*source) : source.error();
   if (!config) return report(config.error());
 
   // A log reader that goes away must not take the proxy with it.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  run_service(*config, source);
+  run_service(*config, *source);
   if (!log::drain()) std::_Exit(exit_done);
   return exit_done;
 }

@@ -4,6 +4,10 @@
 
 namespace mcring {
 
+BackendConfig ServiceConfig::placeholder() const {
+  return {kind == Kind::dns ? "dns:" + address.to_string() : "srv:" + address.host, address, weight};
+}
+
 std::string label_of(const std::string& name, const Address& address) {
   return name == address.to_string() ? name : name + " (" + address.to_string() + ")";
 }

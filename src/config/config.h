@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/address.h"
+#include "base/log.h"
 #include "base/memory.h"
 #include "base/subnet.h"
 #include "base/units.h"
@@ -26,6 +27,18 @@ struct BackendConfig {
   double weight = 1;
 
   bool operator==(const BackendConfig&) const = default;
+};
+
+// An entry that stands for all the backends that DNS lists under a name.
+struct ServiceConfig {
+  enum class Kind : std::uint8_t { dns, srv };
+
+  Kind kind = Kind::dns;
+  Address address;    // A host name. With `srv` the records give the ports.
+  double weight = 1;  // Of each backend.
+
+  // What holds its place on the ring until DNS has answered. It cannot be reached.
+  [[nodiscard]] BackendConfig placeholder() const;
 };
 
 // All that decides where a key goes.
@@ -50,6 +63,7 @@ struct HandoffConfig {
 // A reload can change all of these.
 struct PoolConfig {
   RingConfig ring;
+  std::vector<ServiceConfig> services;  // Their backends are not on a file's ring.
   HandoffConfig handoff;
   bool failover = true;
   std::chrono::milliseconds timeout = std::chrono::seconds(1);
@@ -68,11 +82,19 @@ struct ProcessConfig {
 struct LimitsConfig {
   std::size_t max_memory = Memory::default_limit;
   std::size_t max_connections = 65'536;
+  std::chrono::milliseconds drain_period = std::chrono::seconds(5);
+};
+
+struct DnsConfig {
+  std::vector<Address> nameservers;  // By default, those of /etc/resolv.conf.
+  std::chrono::milliseconds refresh = std::chrono::seconds(5);
 };
 
 struct Config {
   ProcessConfig process;
   LimitsConfig limits;
+  log::Style log;
+  DnsConfig dns;
   PoolConfig pool;
 };
 

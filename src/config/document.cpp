@@ -157,8 +157,10 @@ std::vector<Setting> Setting::items() const {
   if (!value_.IsSequence()) return {*this};
   std::vector<Setting> items;
   for (const YAML::Node& item : value_) {
-    // The mark of an empty item is that of whatever follows it.
-    const int line = item.IsNull() ? (items.empty() ? line_ : items.back().line()) + 1 : line_of(item.Mark());
+    // The mark of an empty item is that of whatever follows it, and the value of an option has none.
+    const int line = item.IsNull()           ? (items.empty() ? line_ : items.back().line()) + 1
+                     : item.Mark().is_null() ? line_
+                                             : line_of(item.Mark());
     items.emplace_back(key_, item, line);
   }
   return items;

@@ -9,7 +9,7 @@
 #include <system_error>
 
 #include "base/printable.h"
-#include "config/backend_list.h"
+#include "config/backend_entries.h"
 #include "config/document.h"
 #include "config/values.h"
 #include "ring/points.h"
@@ -19,48 +19,21 @@ namespace {
 
 constexpr std::size_t max_file_size = 16 * mib;
 constexpr std::size_t max_listen_addresses = 64;
+constexpr std::size_t max_nameservers = 8;
 constexpr std::size_t max_connections = 10'000'000;
 constexpr std::size_t max_sweep_rate = 10'000'000;
 
-constexpr std::array<std::string_view, 3> backend_keys{"name", "address", "weight"};
-constexpr std::array<std::string_view, 15> top_keys{"listen",
-                                                    "admin",
-                                                    "threads",
-                                                    "timeout",
-                                                    "distribution",
-                                                    "hash",
-                                                    "virtual_nodes",
-                                                    "hash_tag",
-                                                    "backends",
-                                                    "max_value_size",
-                                                    "connections_per_backend",
-                                                    "handoff",
-                                                    "failover",
-                                                    "max_memory",
-                                                    "max_connections"};
+constexpr int not_in_file = 0;  // The line of a setting that comes from an option.
+
+constexpr auto top_keys = [] {
+  std::array<std::string_view, top_settings.size()> keys;
+  std::ranges::transform(top_settings, keys.begin(), &TopSetting::key);
+  return keys;
+}();
 constexpr std::array<std::string_view, 4> handoff_keys{"sweep_rate", "linger", "flush_if_no_dump", "allow"};
 
 std::size_t read_count(const Setting& setting, std::size_t most) {
   return setting.read([most](std::string_view text) { return parse_count(text, most); });
-}
-
-BackendConfig read_backend(const Setting& item) {
-  if (!item.is_map()) return {item.text(), item.read(parse_memcached_address)};
-  BackendConfig backend;
-  std::string written_address;
-  for (const Setting& setting : item.entries(backend_keys)) {
-    if (setting.key() == "name") {
-      backend.name = setting.read(parse_name);
-    } else if (setting.key() == "weight") {
-      backend.weight = setting.read(parse_weight);
-    } else {
-      backend.address = setting.read(parse_memcached_address);
-      written_address = setting.text();
-    }
-  }
-  if (written_address.empty()) item.refuse("this backend has no address; add 'address: HOST:PORT'");
-  if (backend.name.empty()) backend.name = written_address;
-  return backend;
 }
 
 std::vector<Address> read_listen(const Setting& setting) {
@@ -77,6 +50,14 @@ std::vector<Address> read_listen(const Setting& setting) {
   }
   if (addresses.empty()) setting.refuse("'listen' is empty; give an address or remove the line");
   return addresses;
+}
+
+std::vector<Address> read_nameservers(const Setting& setting) {
+  std::vector<Address> servers;
+  for (const Setting& item : setting.items()) servers.push_back(item.read(parse_nameserver));
+  if (servers.size() > max_nameservers)
+    setting.refuse(fmt::format("'nameservers' takes at most {} addresses; remove some", max_nameservers));
+  return servers;
 }
 
 void read_distribution(const Setting& setting) {
@@ -109,23 +90,17 @@ void read_setting(const Setting& setting, Config& config) {
   if (key == "max_value_size") config.pool.max_value_size = setting.read(parse_value_size);
   if (key == "max_memory") config.limits.max_memory = setting.read(parse_memory_size);
   if (key == "max_connections") config.limits.max_connections = read_count(setting, max_connections);
+  if (key == "drain_period") config.limits.drain_period = setting.read(parse_drain_period);
+  if (key == "log_level") config.log.level = setting.read(parse_log_level);
+  if (key == "log_format") config.log.format = setting.read(parse_log_format);
+  if (key == "nameservers") config.dns.nameservers = read_nameservers(setting);
+  if (key == "dns_refresh") config.dns.refresh = setting.read(parse_refresh);
   if (key == "handoff") config.pool.handoff = read_handoff(setting);
   if (key == "failover") config.pool.failover = setting.read(parse_switch);
   if (key == "distribution") read_distribution(setting);
   if (key == "hash") config.pool.ring.key_hash.kind = setting.read(parse_hash);
   if (key == "hash_tag") config.pool.ring.key_hash.tag = setting.read(parse_hash_tag);
   if (key == "virtual_nodes") config.pool.ring.virtual_nodes = read_count(setting, max_ring_points);
-}
-
-// Comes after the other settings, because the size of the ring depends on them.
-void read_backends(const Setting& list, PoolConfig& pool) {
-  const std::vector<Setting> items = list.items();
-  if (items.size() > max_backends) {
-    list.refuse(fmt::format("a pool takes at most {} backends; remove some", max_backends));
-  }
-  for (const Setting& item : items) pool.ring.backends.push_back(read_backend(item));
-  if (const auto fault = check_backends(pool.ring, pool.handoff.enabled))
-    (fault->culprit ? items[*fault->culprit] : list).refuse(fault->message);
 }
 
 // Whichever of the two the file leaves out makes way for the other.
@@ -145,16 +120,27 @@ void fit_values_to_memory(const std::vector<Setting>& settings, Config& config) 
   }
 }
 
-Config read_config(const Setting& root) {
+// A later setting replaces an earlier one of the same key.
+Config read_config(const std::vector<Setting>& settings) {
   Config config;
-  const std::vector<Setting> settings = root.entries(top_keys);
   for (const Setting& setting : settings) read_setting(setting, config);
   fit_values_to_memory(settings, config);
+  // These come last, because the size of the ring depends on the others.
   const auto backends = std::ranges::find(settings, "backends", &Setting::key);
-  if (backends == settings.end())
-    root.refuse("'backends' is missing; list at least one address under 'backends:'");
-  read_backends(*backends, config.pool);
+  if (backends != settings.end()) read_backends(*backends, config.pool);
   return config;
+}
+
+std::vector<Setting> settings_in_file(const std::string& text) {
+  const Setting root = parse_document(text);
+  std::vector<Setting> settings = root.entries(top_keys);
+  if (std::ranges::find(settings, "backends", &Setting::key) == settings.end())
+    root.refuse("'backends' is missing; list at least one address under 'backends:'");
+  return settings;
+}
+
+Setting setting_of_option(const std::string& key, const std::vector<std::string>& values) {
+  return {key, values.size() == 1 ? YAML::Node(values.front()) : YAML::Node(values), not_in_file};
 }
 
 }  // namespace
@@ -178,17 +164,33 @@ Result<std::string> read_config_file(const std::string& path) {
   return text;
 }
 
-Result<Config> parse_config(const std::string& text, std::string_view path) {
+Result<ConfigSource> open_config(const std::string& path, Overrides overrides) {
+  Result<std::string> text = path.empty() ? std::string() : read_config_file(path);
+  if (!text) return text.error();
+  return ConfigSource{path, std::move(*text), std::move(overrides)};
+}
+
+Result<Config> parse_config(const ConfigSource& source) {
   try {
-    return read_config(parse_document(text));
+    std::vector<Setting> settings =
+        source.path.empty() ? std::vector<Setting>{} : settings_in_file(source.text);
+    for (const auto& [key, values] : source.overrides) settings.push_back(setting_of_option(key, values));
+    return read_config(settings);
   } catch (const ConfigFault& fault) {
-    return Error{fmt::format("{}:{}: {}", path, fault.line, fault.what())};
+    if (fault.line == not_in_file)
+      return Error{fmt::format("an option or MCRING_ variable: {}", fault.what())};
+    return Error{fmt::format("{}:{}: {}", source.path, fault.line, fault.what())};
   }
 }
 
-Result<Config> load_config(const std::string& path) {
-  const Result<std::string> text = read_config_file(path);
-  return text ? parse_config(*text, path) : text.error();
+Result<Config> load_config(const std::string& path, Overrides overrides) {
+  const Result<ConfigSource> source = open_config(path, std::move(overrides));
+  return source ? parse_config(*source) : source.error();
+}
+
+std::optional<Error> check_overrides(const Overrides& overrides) {
+  const Result<Config> alone = parse_config({.overrides = overrides});
+  return alone ? std::nullopt : std::optional(alone.error());
 }
 
 }  // namespace mcring

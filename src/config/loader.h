@@ -1,19 +1,32 @@
-// From a YAML file to a valid Config. Errors read "FILE:LINE: cause; remedy".
+// From a YAML file and the options to a valid Config. Errors read "FILE:LINE: cause; remedy".
 #pragma once
 
+#include <optional>
 #include <string>
-#include <string_view>
 
 #include "base/result.h"
 #include "config/config.h"
+#include "config/overrides.h"
 
 namespace mcring {
 
+// Where a configuration comes from.
+struct ConfigSource {
+  std::string path;  // Empty if there is no file.
+  std::string text;
+  Overrides overrides;
+};
+
 Result<std::string> read_config_file(const std::string& path);
 
-// `path` only names the file in errors.
-Result<Config> parse_config(const std::string& text, std::string_view path);
+// Reads the file, if there is one.
+Result<ConfigSource> open_config(const std::string& path, Overrides overrides = {});
 
-Result<Config> load_config(const std::string& path);
+Result<Config> parse_config(const ConfigSource& source);
+
+Result<Config> load_config(const std::string& path, Overrides overrides = {});
+
+// What is wrong with these, whatever a file may say.
+[[nodiscard]] std::optional<Error> check_overrides(const Overrides& overrides);
 
 }  // namespace mcring

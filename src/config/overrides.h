@@ -1,22 +1,47 @@
-// Settings from the command line or the environment, which win over those of a file.
+// The top-level settings. Each is also an option and a variable, and those win over the file.
 #pragma once
 
+#include <array>
+#include <map>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include "base/result.h"
-#include "config/config.h"
 
 namespace mcring {
 
-// Each is empty if it was not given.
-struct Overrides {
-  std::vector<std::string> backends;
-  std::vector<std::string> listen;
-  std::string admin;
-  std::string threads;
+struct TopSetting {
+  std::string_view key;
+  std::string_view option;  // The variable is the same in capitals, after MCRING_.
+  std::string_view value;   // What kind it takes.
+  std::string_view help;
+  bool is_list = false;
 };
 
-Result<Config> with_overrides(Config config, const Overrides& overrides);
+inline constexpr std::array<TopSetting, 20> top_settings{{
+    {"backends", "backend", "HOST:PORT",
+     "Serve these backends, with no file. Also dns:NAME:PORT and srv:NAME", true},
+    {"listen", "listen", "HOST:PORT", "Where clients connect (default 127.0.0.1:11211)", true},
+    {"admin", "admin", "HOST:PORT", "The HTTP admin port, or false (default 127.0.0.1:9150)"},
+    {"threads", "threads", "N", "Worker threads (default: the CPUs allowed, at most 4)"},
+    {"timeout", "timeout", "TIME", "How long a backend has to answer (default 1s)"},
+    {"drain_period", "drain-period", "TIME", "How long to go on serving after SIGTERM (default 5s)"},
+    {"log_level", "log-level", "LEVEL", "debug, info, warning or error (default info)"},
+    {"log_format", "log-format", "FORMAT", "plain or json (default plain)"},
+    {"nameservers", "nameserver", "IP:PORT", "DNS servers (default: those of /etc/resolv.conf)", true},
+    {"dns_refresh", "dns-refresh", "TIME", "Between lookups of a name (default 5s)"},
+    {"max_memory", "max-memory", "SIZE", "For requests and replies on their way (default 256MiB)"},
+    {"max_value_size", "max-value-size", "SIZE", "Larger values are refused (default 32MiB)"},
+    {"max_connections", "max-connections", "N", "Of clients (default 65536)"},
+    {"connections_per_backend", "connections-per-backend", "N", "For each thread (default 1)"},
+    {"handoff", "handoff", "BOOL", "Whether keys follow a change of the ring (default true)"},
+    {"failover", "failover", "BOOL", "Whether others stand in for a backend that fails (default true)"},
+    {"distribution", "distribution", "NAME", "ring"},
+    {"hash", "hash", "NAME", "murmur3 or xxh3 (default murmur3)"},
+    {"hash_tag", "hash-tag", "XY", "Only what lies between these two characters is hashed"},
+    {"virtual_nodes", "virtual-nodes", "N", "Points on the ring for each unit of weight (default 2048)"},
+}};
+
+// The values that were given, by the key of their setting.
+using Overrides = std::map<std::string, std::vector<std::string>>;
 
 }  // namespace mcring

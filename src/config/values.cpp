@@ -1,6 +1,6 @@
 #include "config/values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -16,6 +16,10 @@
 
 namespace mcring {
 namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint16_t dns_port = 53;
 
 struct Unit {
   std::string_view suffix;
@@ -35,10 +39,12 @@ std::optional<double> parse_quantity(std::string_view text, std::span<const Unit
 }
 
 std::optional<std::chrono::milliseconds> parse_duration(std::string_view text,
+                                                        std::chrono::milliseconds least,
                                                         std::chrono::milliseconds most) {
   constexpr std::array<Unit, 4> units{{{"ms", 1}, {"s", 1000}, {"m", 60'000}, {"h", 3'600'000}}};
   const auto milliseconds = parse_quantity(text, units);
-  if (!milliseconds || *milliseconds < 1 || *milliseconds > static_cast<double>(most.count()))
+  if (!milliseconds || *milliseconds < static_cast<double>(least.count()) ||
+      *milliseconds > static_cast<double>(most.count()))
     return std::nullopt;
   return std::chrono::milliseconds(std::llround(*milliseconds));
 }
@@ -49,6 +55,14 @@ std::optional<std::size_t> parse_size(std::string_view text, std::size_t least, 
   if (!bytes || *bytes < static_cast<double>(least) || *bytes > static_cast<double>(most))
     return std::nullopt;
   return static_cast<std::size_t>(*bytes);
+}
+
+template <typename Choice>
+Result<Choice> parse_choice(std::string_view text, std::span<const std::string_view> names) {
+  const auto name =
+      std::ranges::find_if(names, [&](std::string_view one) { return boost::iequals(one, text); });
+  if (name == names.end()) return Error{fmt::format("use one of {}", fmt::join(names, ", "))};
+  return static_cast<Choice>(name - names.begin());
 }
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
@@ -110,13 +124,23 @@ Result<double> parse_weight(std::string_view text) {
 }
 
 Result<std::chrono::milliseconds> parse_timeout(std::string_view text) {
-  if (const auto timeout = parse_duration(text, std::chrono::minutes(10))) return *timeout;
+  if (const auto timeout = parse_duration(text, 1ms, 10min)) return *timeout;
   return Error{"use a duration with a unit, from 1ms to 10m, such as 250ms or 1s"};
 }
 
 Result<std::chrono::milliseconds> parse_linger(std::string_view text) {
-  if (const auto linger = parse_duration(text, std::chrono::hours(720))) return *linger;
+  if (const auto linger = parse_duration(text, 1ms, 720h)) return *linger;
   return Error{"use a duration with a unit, from 1ms to 720h, such as 30s or 10m"};
+}
+
+Result<std::chrono::milliseconds> parse_refresh(std::string_view text) {
+  if (const auto refresh = parse_duration(text, 100ms, 24h)) return *refresh;
+  return Error{"use a duration with a unit, from 100ms to 24h, such as 5s"};
+}
+
+Result<std::chrono::milliseconds> parse_drain_period(std::string_view text) {
+  if (const auto period = text == "0" ? 0ms : parse_duration(text, 0ms, 1h)) return *period;
+  return Error{"use a duration with a unit, from 0s to 1h, such as 5s"};
 }
 
 Result<bool> parse_switch(std::string_view text) {
@@ -174,6 +198,21 @@ Result<std::optional<Address>> parse_admin(std::string_view text) {
   const Result<Address> address = parse_address(text, default_admin_port);
   if (!address) return address.error();
   return std::optional{*address};
+}
+
+Result<Address> parse_nameserver(std::string_view text) {
+  Result<Address> address = parse_address(text, dns_port);
+  if (address && address->kind != Address::Kind::ip)
+    return Error{"use an IP address, such as 127.0.0.1:8600"};
+  return address;
+}
+
+Result<log::Level> parse_log_level(std::string_view text) {
+  return parse_choice<log::Level>(text, log::level_names);
+}
+
+Result<log::Format> parse_log_format(std::string_view text) {
+  return parse_choice<log::Format>(text, log::format_names);
 }
 
 std::optional<std::string_view> nearest(std::string_view text, std::span<const std::string_view> choices) {

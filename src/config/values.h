@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "base/address.h"
+#include "base/log.h"
 #include "base/result.h"
 #include "ring/key_hash.h"
 
@@ -21,6 +22,8 @@ Result<std::size_t> parse_count(std::string_view text, std::size_t most);
 Result<double> parse_weight(std::string_view text);
 Result<std::chrono::milliseconds> parse_timeout(std::string_view text);
 Result<std::chrono::milliseconds> parse_linger(std::string_view text);
+Result<std::chrono::milliseconds> parse_refresh(std::string_view text);
+Result<std::chrono::milliseconds> parse_drain_period(std::string_view text);
 Result<bool> parse_switch(std::string_view text);
 Result<std::size_t> parse_value_size(std::string_view text);
 Result<std::size_t> parse_memory_size(std::string_view text);
@@ -29,6 +32,9 @@ Result<HashKind> parse_hash(std::string_view text);
 Result<std::optional<HashTag>> parse_hash_tag(std::string_view text);
 Result<Address> parse_memcached_address(std::string_view text);
 Result<std::optional<Address>> parse_admin(std::string_view text);
+Result<Address> parse_nameserver(std::string_view text);
+Result<log::Level> parse_log_level(std::string_view text);
+Result<log::Format> parse_log_format(std::string_view text);
 
 // The choice that `text` is most likely a slip for, if any is near.
 [[nodiscard]] std::optional<std::string_view> nearest(std::string_view text,

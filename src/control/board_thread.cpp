@@ -39,6 +39,13 @@ void BoardThread::on_oldest_topology(std::size_t worker, std::uint64_t serial) {
   asio::post(loop_.io, [this, worker, serial] { coordinator_.on_oldest_topology(worker, serial); });
 }
 
+void BoardThread::take_census(Census::Done done) {
+  asio::post(loop_.io, [this, done = std::move(done)]() mutable {
+    census_.request(std::move(done));
+    wake();
+  });
+}
+
 void BoardThread::halt() {
   loop_.io.stop();
   if (thread_.joinable()) thread_.join();
@@ -56,7 +63,8 @@ TimePoint BoardThread::run_coordinator() {
   const TimePoint now = Clock::now();
   const TimePoint next = coordinator_.run(now, std::chrono::system_clock::now());
   if (coordinator_.has_stopped() || now >= stop_by_) loop_.io.stop();
-  return std::min(next, stop_by_);
+  census_courier_.collect(now);
+  return std::min({next, stop_by_, census_.run(now, [this] { return coordinator_.backends(); })});
 }
 
 Link& BoardThread::link(const Address& backend) {

@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "control/census.h"
 #include "handoff/coordinator.h"
 #include "net/runner.h"
 #include "proxy/pool.h"
@@ -34,6 +35,9 @@ class BoardThread final : private Surroundings, private PoolHost {
   void start(std::vector<Endpoint> own_endpoints);
   void configure(Wish wish);
   void on_oldest_topology(std::size_t worker, std::uint64_t serial);
+
+  // `done` is called on this thread.
+  void take_census(Census::Done done);
 
   // Both end the thread and wait for it. The first gives it a moment to let another proxy drive.
   void step_down();
@@ -62,6 +66,8 @@ class BoardThread final : private Surroundings, private PoolHost {
   std::map<Address, boost::intrusive_ptr<BackendConnection>> links_;
   Coordinator coordinator_;
   HandoffLog log_;
+  Courier census_courier_{*this};
+  Census census_{census_courier_};
 
   TimePoint stop_by_ = never;
   std::thread thread_;

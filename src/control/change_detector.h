@@ -37,6 +37,8 @@ class ChangeDetector {
     return true;
   }
 
+  [[nodiscard]] bool has_handled(const Reading& reading) const { return reading == handled_; }
+
  private:
   Reading handled_;
   Reading previous_;

@@ -1,4 +1,4 @@
-// What the host allows this process.
+// What the host allows this process, and what that has used.
 #pragma once
 
 #include <cstddef>
@@ -16,5 +16,8 @@ namespace mcring {
 
 // Raises the soft limit to the hard one, and returns it.
 std::size_t raise_open_file_limit();
+
+[[nodiscard]] double cpu_seconds();
+[[nodiscard]] std::size_t resident_bytes();
 
 }  // namespace mcring

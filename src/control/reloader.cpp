@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/log.h"
-#include "config/loader.h"
 
 namespace mcring {
 namespace {
@@ -17,16 +16,10 @@ static_assert(poll_interval * ChangeDetector::readings_at_rest < std::chrono::se
 
 }  // namespace
 
-Result<Config> configure(const ConfigSource& source) {
-  Result<Config> config = source.path.empty() ? Config{} : parse_config(source.text, source.path);
-  return config ? with_overrides(std::move(*config), source.overrides) : config;
-}
-
-Reloader::Reloader(asio::io_context& io, ConfigSource source, ProcessConfig running, Status& status,
-                   std::function<void()> publish)
+Reloader::Reloader(asio::io_context& io, ConfigSource source, ProcessConfig running,
+                   std::function<void(const Config&)> publish)
     : source_(std::move(source)),
       running_(std::move(running)),
-      status_(status),
       publish_(std::move(publish)),
       detector_({.text = source_.text}),
       timer_(io),
@@ -38,8 +31,7 @@ void Reloader::reload_now() {
   if (!watching_) return log::info("there is no configuration file to reload");
   const Reading reading = read();
   if (detector_.changed(reading)) return apply(reading);
-  if (status_.reload_error)
-    return log::error("reload refused, keeping the current pool: " + *status_.reload_error);
+  if (status_.error) return log::error("reload refused, keeping the current pool: " + *status_.error);
   log::info(source_.path + " is unchanged");
 }
 
@@ -49,6 +41,7 @@ void Reloader::poll() {
     if (cancelled) return;
     const Reading reading = read();
     if (detector_.settled(reading)) apply(reading);
+    status_.is_pending = !detector_.has_handled(reading);
     poll();
   });
 }
@@ -60,17 +53,17 @@ Reading Reloader::read() const {
 
 void Reloader::apply(const Reading& reading) {
   source_.text = reading.text;
-  Result<Config> config = reading.readable ? configure(source_) : Error{reading.text};
+  Result<Config> config = reading.readable ? parse_config(source_) : Error{reading.text};
   if (!config) {
-    status_.reload_error = config.error().message;
+    status_.error = config.error().message;
+    ++status_.refusals;
     return log::error("reload refused, keeping the current pool: " + config.error().message);
   }
-  status_.accept(*config);
-  status_.reload_error.reset();
+  ++status_.generation;
+  status_.error.reset();
   status_.restart_required = changed_settings(running_, config->process);
-  log::info(fmt::format("reloaded {}: generation {}, {} backends", source_.path, status_.file.generation,
-                        status_.file.placement->node_count()));
-  publish_();
+  publish_(*config);
+  log::info(fmt::format("reloaded {}: generation {}", source_.path, status_.generation));
   if (!status_.restart_required.empty()) {
     log::warning(fmt::format("{}: a change to {} needs a restart; the rest of the file is in force",
                              source_.path, fmt::join(status_.restart_required, ", ")));

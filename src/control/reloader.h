@@ -1,34 +1,24 @@
-// Watches the configuration file on the control thread, and builds the ring of each accepted change.
+// Watches the configuration file, on the control thread.
 #pragma once
 
 #include <functional>
-#include <string>
 
-#include "config/config.h"
-#include "config/overrides.h"
+#include "config/loader.h"
 #include "control/change_detector.h"
 #include "control/status.h"
 #include "net/asio.h"
 
 namespace mcring {
 
-// Where a running configuration came from.
-struct ConfigSource {
-  std::string path;  // Empty if there is no file.
-  std::string text;
-  Overrides overrides;
-};
-
-// The configuration that a source gives.
-Result<Config> configure(const ConfigSource& source);
-
 class Reloader {
  public:
-  // `publish` is called after each change of the file in `status`.
-  Reloader(asio::io_context& io, ConfigSource source, ProcessConfig running, Status& status,
-           std::function<void()> publish);
+  // `publish` is given each change that is accepted.
+  Reloader(asio::io_context& io, ConfigSource source, ProcessConfig running,
+           std::function<void(const Config&)> publish);
 
   void reload_now();
+
+  [[nodiscard]] const ReloadStatus& status() const { return status_; }
 
  private:
   void poll();
@@ -37,8 +27,8 @@ class Reloader {
 
   ConfigSource source_;
   ProcessConfig running_;
-  Status& status_;
-  std::function<void()> publish_;
+  ReloadStatus status_;
+  std::function<void(const Config&)> publish_;
   ChangeDetector detector_;
   Timer timer_;
   bool watching_;

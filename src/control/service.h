@@ -9,6 +9,7 @@
 #include "config/config.h"
 #include "control/board_thread.h"
 #include "control/heap_trimmer.h"
+#include "control/membership.h"
 #include "control/reloader.h"
 #include "control/status.h"
 #include "net/asio.h"
@@ -27,31 +28,39 @@ class Service {
 
   [[nodiscard]] const Status& status() const { return status_; }
 
+  // `done` is called later, on the control thread.
+  void take_census(Census::Done done);
+
   // Serves until a signal says to stop and the clients have their answers.
   void run();
 
  private:
   void prepare_board(const Commons& commons);
-  void trust_file();
+  void take_file(const Config& config);
+  void take_pool(const PoolConfig& pool);
   void apply_limits();
   void distribute(Accepted client);
   void await_signal();
-  void drain();
+  void begin_drain_period();
+  void stop_serving();
 
   asio::io_context& io_;
   asio::basic_signal_set<Executor> signals_;
   std::size_t open_file_limit_;
   std::size_t connections_per_backend_;
-  Status status_;
+  LimitsConfig limits_;
+  Reloader reloader_;
+  Membership membership_;
+  Status status_{reloader_.status(), membership_};
   Trust trust_;
   std::optional<BoardThread> board_;
   std::list<Worker> workers_;
   std::list<Listener> listeners_;  // On the first worker's thread, so that one worker means no thread hop.
   std::list<Worker>::iterator next_worker_;
 
-  Reloader reloader_;
-  Timer drain_limit_;
+  Timer stop_timer_;
   HeapTrimmer heap_trimmer_;
+  bool accepting_ = true;
   std::size_t drained_workers_ = 0;
 };
 

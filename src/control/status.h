@@ -8,19 +8,27 @@
 #include <string>
 #include <vector>
 
+#include "control/membership.h"
 #include "handoff/coordinator.h"
 #include "proxy/process_stats.h"
 #include "routing/health.h"
 
 namespace mcring {
 
-struct Status {
-  bool serving = true;
-  std::optional<std::string> reload_error;
+struct ReloadStatus {
+  std::uint64_t generation = 1;
+  std::uint64_t refusals = 0;
+  bool is_pending = false;  // The file has changed, and is not yet at rest.
+  std::optional<std::string> error;
   std::vector<std::string> restart_required;  // Settings that differ between the file and the process.
-  Wish file{.generation = 0};
-  LimitsConfig limits;
-  std::vector<double> shares;  // By backend of the file.
+};
+
+struct Status {
+  const ReloadStatus& reload;
+  const Membership& membership;
+  bool serving = true;
+  Wish wish{.generation = 0};
+  std::vector<double> shares;  // By backend of the wish.
   HandoffReport handoff;
 
   // Other threads write these.
@@ -28,12 +36,18 @@ struct Status {
   HealthTable health;
   std::shared_ptr<std::atomic<std::uint64_t>> moved_keys = std::make_shared<std::atomic<std::uint64_t>>();
 
-  void accept(const Config& config) {
-    auto placement = std::make_shared<const Placement>(config.pool.ring);
+  void accept(const PoolConfig& pool) {
+    auto placement = std::make_shared<const Placement>(pool.ring);
     shares = placement->ring().shares();
-    file = {file.generation + 1, config.pool, std::move(placement)};
-    limits = config.limits;
+    wish = {wish.generation + 1, pool, std::move(placement)};
   }
+
+  // Whether the pool has yet to come to rest on what the file and DNS say.
+  [[nodiscard]] bool is_changing() const {
+    return !membership.has_published() || handoff.generation != wish.generation || handoff.active();
+  }
+
+  [[nodiscard]] double fraction_changed() const { return is_changing() ? handoff.fraction_done() : 1; }
 };
 
 }  // namespace mcring

@@ -136,6 +136,13 @@ void Coordinator::start_scan(TimePoint now) {
   }
 }
 
+Addresses Coordinator::backends() const {
+  Addresses addresses = addresses_of(wish_.pool.ring);
+  if (poller_ && poller_->record())
+    addresses.insert(poller_->record()->audience.begin(), poller_->record()->audience.end());
+  return addresses;
+}
+
 Licence Coordinator::licence() const {
   return poller_ ? poller_->licence() : Licence{.plain_because = "the file has 'handoff: false'"};
 }
@@ -192,11 +199,7 @@ void Coordinator::update_report(TimePoint now) {
   report.driver = claim.name;
   report.progress = claim.progress;
   if (report.on_own_ring || report.progress.held_by == setup_.name) report.progress.held_by.clear();
-  if (!same_inputs) {
-    Addresses contacts = poller_ ? addresses_of(wish_.pool.ring) : Addresses{};
-    if (report.record) contacts.insert(report.record->audience.begin(), report.record->audience.end());
-    surroundings_.keep_links(contacts);
-  }
+  if (!same_inputs) surroundings_.keep_links(poller_ ? backends() : Addresses{});
   if (report == report_) return;
   report_ = std::move(report);
   surroundings_.report(report_);

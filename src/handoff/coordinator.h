@@ -17,7 +17,7 @@
 
 namespace mcring {
 
-// A configuration file that was accepted.
+// A configuration file that was accepted, with DNS followed.
 struct Wish {
   std::uint64_t generation = 1;
   PoolConfig pool;
@@ -42,6 +42,9 @@ class Coordinator {
 
   // The board behind the latest grant, if any.
   [[nodiscard]] const RecordPtr& granted() const { return granted_; }
+
+  // Those of the wish and of the board.
+  [[nodiscard]] Addresses backends() const;
 
   // Each of these asks to be woken.
   void configure(Wish wish);

@@ -68,8 +68,13 @@ Dump::Item Dump::take_item() {
   const auto key = packed_.begin() + 2;
   const auto next = key + packed_[1];
   Item item{{key, next}, std::uint32_t{1} << packed_[0]};
+  taken_bytes_ += 2 + item.key.size();
   packed_.erase(packed_.begin(), next);
   return item;
+}
+
+double Dump::fraction_taken() const {
+  return static_cast<double>(taken_bytes_) / static_cast<double>(taken_bytes_ + packed_.size() + 1);
 }
 
 }  // namespace mcring

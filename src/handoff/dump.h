@@ -51,6 +51,7 @@ class Dump {
 
   [[nodiscard]] bool has_items() const { return !packed_.empty(); }
   [[nodiscard]] Item take_item();
+  [[nodiscard]] double fraction_taken() const;
   void drop_items() { packed_.clear(); }
 
  private:
@@ -60,6 +61,7 @@ class Dump {
   std::size_t capacity_;
   std::deque<std::uint8_t>
       packed_;  // For each item: the bit width of its size, the size of its key, the key.
+  std::size_t taken_bytes_ = 0;
   bool greeted_ = false;
   Outcome outcome_ = Outcome::running;
   std::string reason_;

@@ -1,6 +1,5 @@
 #include "handoff/readmission.h"
 
-#include "base/text.h"
 #include "board/journal.h"
 #include "board/keys.h"
 #include "board/triage.h"
@@ -12,12 +11,8 @@ constexpr unsigned max_failures = 4;
 constexpr Duration pause_after_failure = std::chrono::milliseconds(500);
 
 std::optional<std::chrono::seconds> uptime_in(std::string_view stats) {
-  constexpr std::string_view field = "STAT uptime ";
-  const std::size_t start = stats.find(field);
-  if (start == std::string_view::npos) return std::nullopt;
-  stats.remove_prefix(start + field.size());
-  const auto seconds = parse_number<std::uint32_t>(stats.substr(0, stats.find(crlf)));
-  return seconds ? std::optional(std::chrono::seconds(*seconds)) : std::nullopt;
+  const std::optional<std::uint64_t> seconds = find_stat(stats, "uptime");
+  return seconds && *seconds <= UINT32_MAX ? std::optional(std::chrono::seconds(*seconds)) : std::nullopt;
 }
 
 }  // namespace
@@ -114,8 +109,7 @@ bool Readmission::dump(TimePoint now) {
 }
 
 bool Readmission::ask_uptime(TimePoint now) {
-  const OwnRequest stats{.traits = {.command = Command::stats}, .line = "stats\r\n"};
-  const std::shared_ptr<const Response> response = ask(task_.backend, {stats});
+  const std::shared_ptr<const Response> response = ask(task_.backend, {stats_request()});
   if (!response) return false;
   const auto uptime =
       response->answers.empty() ? std::nullopt : uptime_in(response->answers.front().bytes.view);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <utility>
 
 #include "base/log.h"
@@ -64,6 +66,16 @@ std::string_view HandoffReport::state() const {
 std::string_view HandoffReport::problem() const {
   if (!plain_because.empty()) return plain_because;
   return progress.problem.empty() && lapsed ? no_board : progress.problem;
+}
+
+double HandoffReport::fraction_done() const {
+  if (!record || !record->board.to) return 0;
+  // Where each stage begins, and the last ends. The sweep takes most of a handoff that is worth watching.
+  constexpr std::array<double, stage_names.size() + 1> marks{0, 0.02, 0.1, 0.15, 0.2, 0.9, 0.95, 1};
+  const auto stage = static_cast<std::size_t>(record->board.stage);
+  const bool scans = record->board.stage == Stage::clean || record->board.stage == Stage::drain;
+  return std::lerp(marks[stage], marks[stage + 1],
+                   scans ? static_cast<double>(progress.percent_scanned) / 100 : 0);
 }
 
 std::vector<std::string> HandoffReport::leaving() const {

@@ -11,7 +11,7 @@
 namespace mcring {
 
 struct HandoffReport {
-  std::uint64_t generation = 0;  // Of the file that it speaks of.
+  std::uint64_t generation = 0;  // Of the wish that it speaks of.
   RecordPtr record;              // The newest board that it has seen, if any.
   std::string plain_because;
   bool on_own_ring = false;  // The board's newest ring is the file's.
@@ -25,6 +25,9 @@ struct HandoffReport {
   [[nodiscard]] std::string_view problem() const;
   [[nodiscard]] bool settled() const { return on_own_ring && !record->board.to; }
   [[nodiscard]] bool active() const { return plain_because.empty() && !settled(); }
+
+  // An estimate for the handoff under way, from 0 to 1.
+  [[nodiscard]] double fraction_done() const;
 
   // The names of the backends that the handoff under way takes out of use.
   [[nodiscard]] std::vector<std::string> leaving() const;

@@ -30,6 +30,7 @@ Scan::Scan(Surroundings& surroundings, Task task, const std::vector<BackendConfi
     if (!outage) backends_.push_back({id});
     if (outage && outage->state != Mark::State::down) skips_blocked_backend_ = true;
   }
+  backend_count_ = backends_.size();
 }
 
 Scan::~Scan() {
@@ -75,6 +76,7 @@ void Scan::end_pass(TimePoint now) {
                                : "has keys that cannot be dealt with; it or their new owner may be down",
                            now);
   if (dump_->outcome() == Outcome::complete) return finish_backend();
+  backend().fraction_left /= 2;
   dump_.reset();
 }
 
@@ -108,10 +110,21 @@ void Scan::note_problem(const std::string& problem) {
   problem_node_ = backend().node;
 }
 
+// A dump that overflows does not tell how much follows, so it counts for half of what is left.
+double Scan::fraction_done() const {
+  if (backends_.empty()) return 1;
+  const double weight = dump_ && dump_->outcome() == Outcome::overflowed ? 0.5 : 1;
+  const double of_first =
+      1 - backends_.front().fraction_left * (1 - (dump_ ? weight * dump_->fraction_taken() : 0));
+  return (static_cast<double>(backend_count_ - backends_.size()) + of_first) /
+         static_cast<double>(backend_count_);
+}
+
 Progress Scan::progress() const {
   return {.problem = problem_,
           .backends_left = backends_.size(),
-          .keys_swept = *task_.rings->settings().moved_keys};
+          .keys_swept = *task_.rings->settings().moved_keys,
+          .percent_scanned = static_cast<std::uint64_t>(100 * fraction_done())};
 }
 
 }  // namespace mcring

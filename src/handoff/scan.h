@@ -37,6 +37,7 @@ class Scan {
   struct Backend {
     NodeId node;
     TimePoint unreachable_since = never;
+    double fraction_left = 1;  // A guess, after dumps that overflowed.
   };
 
   // A key is picked if it moves, and its owner on `side` is the backend being dumped. Backends with a mark
@@ -69,11 +70,13 @@ class Scan {
   void start_dump();
   void end_pass(TimePoint now);
   void note_problem(const std::string& problem);
+  [[nodiscard]] double fraction_done() const;
 
   Surroundings& surroundings_;
   Task task_;
   NodeId Route::*side_;
   std::deque<Backend> backends_;
+  std::size_t backend_count_;
   std::shared_ptr<Dump> dump_;
   bool skips_blocked_backend_ = false;
   bool failed_ = false;  // In this pass.

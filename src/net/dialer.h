@@ -1,11 +1,9 @@
-// One attempt to connect to an address: resolves a name off the worker's thread, then tries each result.
-// It keeps itself alive until it has finished or been cancelled.
+// One attempt to connect to an address. It keeps itself alive until it has finished or been cancelled.
 #pragma once
 
 #include <functional>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "base/address.h"
 #include "net/asio.h"
@@ -17,8 +15,8 @@ class Dialer : public std::enable_shared_from_this<Dialer> {
  public:
   using Done = std::function<void(ErrorCode, Socket)>;
 
-  Dialer(asio::io_context& io, Trust& trust, Done done)
-      : trust_(trust), resolver_(io), socket_(io), done_(std::move(done)) {}
+  Dialer(asio::io_context& io, const Trust& trust, Done done)
+      : trust_(trust), socket_(io), done_(std::move(done)) {}
 
   // What to tell an operator of an error that `done` was given.
   [[nodiscard]] static std::string explain(ErrorCode error);
@@ -29,18 +27,17 @@ class Dialer : public std::enable_shared_from_this<Dialer> {
   // Whether it means that this host is short of something.
   [[nodiscard]] static bool is_local(ErrorCode error);
 
+  // A host name fails: discovery replaces those that it can resolve.
   void start(const Address& address);
 
   // `done` will not be called.
   void cancel();
 
  private:
-  void connect_trusted(const Address& address, std::vector<Endpoint> endpoints);
-  void connect(std::vector<Endpoint> endpoints);
+  void refuse(ErrorCode error);
   void finish(ErrorCode error);
 
-  Trust& trust_;
-  Resolver resolver_;
+  const Trust& trust_;
   Socket socket_;
   Done done_;
 };

@@ -19,9 +19,11 @@ Endpoint literal_endpoint(const Address& address) {
   return asio::ip::tcp::endpoint(asio::ip::make_address(address.host), address.port);
 }
 
-std::vector<Endpoint> endpoints_of(const Resolver::results_type& results) {
+std::vector<Endpoint> resolve(asio::io_context& io, const Address& address) {
+  if (address.kind != Address::Kind::host_name) return {literal_endpoint(address)};
   std::vector<Endpoint> endpoints;
-  for (const auto& result : results) {
+  for (const auto& result : Resolver(io).resolve(address.host, std::to_string(address.port),
+                                                 Resolver::numeric_service | Resolver::address_configured)) {
     const Endpoint endpoint = result.endpoint();
     if (std::ranges::find(endpoints, endpoint) == endpoints.end()) endpoints.push_back(endpoint);
   }
@@ -31,6 +33,10 @@ std::vector<Endpoint> endpoints_of(const Resolver::results_type& results) {
 Subnet host_of(const Endpoint& endpoint) {
   const asio::ip::address host = as_tcp(endpoint).address();
   return {(host.is_v4() ? make_address_v6(asio::ip::v4_mapped, host.to_v4()) : host.to_v6()).to_bytes()};
+}
+
+std::string ip_of(const Endpoint& endpoint) {
+  return as_tcp(endpoint).address().to_string();
 }
 
 bool reaches(const Endpoint& local, const Endpoint& remote, const Endpoint& bound) {

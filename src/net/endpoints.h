@@ -12,10 +12,12 @@ namespace mcring {
 // For an address that is not a host name.
 [[nodiscard]] Endpoint literal_endpoint(const Address& address);
 
-[[nodiscard]] std::vector<Endpoint> endpoints_of(const Resolver::results_type& results);
+// For mcring's own ports. It waits for the system's resolver, and throws if that fails.
+[[nodiscard]] std::vector<Endpoint> resolve(asio::io_context& io, const Address& address);
 
-// For an endpoint that is not a Unix socket.
+// Both are for an endpoint that is not a Unix socket.
 [[nodiscard]] Subnet host_of(const Endpoint& endpoint);
+[[nodiscard]] std::string ip_of(const Endpoint& endpoint);
 
 // Whether a connection from `local` to `remote` ends at a socket of this host that is bound to `bound`.
 [[nodiscard]] bool reaches(const Endpoint& local, const Endpoint& remote, const Endpoint& bound);

@@ -28,12 +28,6 @@ void remove_if_stale(asio::io_context& io, const Address& address) {
   if (error == asio::error::connection_refused) std::filesystem::remove(address.host, ignored);
 }
 
-std::vector<Endpoint> resolve(asio::io_context& io, const Address& address) {
-  if (address.kind != Address::Kind::host_name) return {literal_endpoint(address)};
-  return endpoints_of(Resolver(io).resolve(address.host, std::to_string(address.port),
-                                           Resolver::numeric_service | Resolver::address_configured));
-}
-
 }  // namespace
 
 Socket Accepted::adopt(asio::io_context& io) const {

@@ -21,29 +21,18 @@ void Trust::add(const std::set<Address>& listed, bool allow_neighbours, std::vec
   allowed_ = std::move(allowed);
   for (const Address& address : listed) {
     listed_.insert(address);
-    if (address.kind == Address::Kind::ip) add_neighbours(literal_endpoint(address));
+    if (address.kind == Address::Kind::ip)
+      neighbourhoods_.insert(host_of(literal_endpoint(address)).neighbourhood());
     if (address.kind == Address::Kind::unix_path) socket_directories_.insert(directory_of(address));
   }
 }
 
-std::vector<Endpoint> Trust::filter(const Address& address, std::vector<Endpoint> endpoints) {
+bool Trust::allows(const Address& address) const {
   const std::scoped_lock lock(mutex_);
-  if (!listed_.contains(address)) {
-    std::erase_if(endpoints, [&](const Endpoint& endpoint) { return !allows(address, endpoint); });
-  } else if (address.kind == Address::Kind::host_name) {
-    for (const Endpoint& endpoint : endpoints) add_neighbours(endpoint);
-  }
-  return endpoints;
-}
-
-void Trust::add_neighbours(const Endpoint& endpoint) {
-  neighbourhoods_.insert(host_of(endpoint).neighbourhood());
-}
-
-bool Trust::allows(const Address& address, const Endpoint& endpoint) const {
+  if (listed_.contains(address)) return true;
   if (address.kind == Address::Kind::unix_path)
     return allow_neighbours_ && socket_directories_.contains(directory_of(address));
-  const Subnet host = host_of(endpoint);
+  const Subnet host = host_of(literal_endpoint(address));
   if (allow_neighbours_) return neighbourhoods_.contains(host.neighbourhood());
   return std::ranges::any_of(allowed_, [&](const Subnet& subnet) { return subnet.contains(host); });
 }

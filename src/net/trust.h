@@ -9,23 +9,19 @@
 
 #include "base/address.h"
 #include "base/subnet.h"
-#include "net/asio.h"
 
 namespace mcring {
 
 class Trust {
  public:
-  // Adds the backends of a file that was loaded. The other two replace what held before.
+  // Adds the backends that a file or DNS has listed. The other two replace what held before.
   void add(const std::set<Address>& listed, bool allow_neighbours, std::vector<Subnet> allowed);
 
-  // Those of the endpoints that `address` leads to which may be used.
-  [[nodiscard]] std::vector<Endpoint> filter(const Address& address, std::vector<Endpoint> endpoints);
+  // For an address that is not a host name.
+  [[nodiscard]] bool allows(const Address& address) const;
 
  private:
-  void add_neighbours(const Endpoint& endpoint);
-  [[nodiscard]] bool allows(const Address& address, const Endpoint& endpoint) const;
-
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::set<Address> listed_;
   bool allow_neighbours_ = true;
   std::vector<Subnet> allowed_;

@@ -53,6 +53,18 @@ OwnRequest set_request(std::string_view key, std::string_view value, std::int64_
           Bytes::join({value, crlf})};
 }
 
+OwnRequest stats_request() {
+  return {.traits = {.command = Command::stats}, .line = "stats\r\n"};
+}
+
+std::optional<std::uint64_t> find_stat(std::string_view stats, std::string_view name) {
+  const std::string field = "STAT " + std::string(name) + " ";
+  const std::size_t start = stats.find(field);
+  if (start == std::string_view::npos) return std::nullopt;
+  stats.remove_prefix(start + field.size());
+  return parse_number<std::uint64_t>(stats.substr(0, stats.find(crlf)));
+}
+
 OwnRequest flush_request() {
   return {.traits = {.command = Command::flush_all}, .line = "flush_all\r\n"};
 }

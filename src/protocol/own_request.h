@@ -30,6 +30,10 @@ struct OwnRequest {
 [[nodiscard]] OwnRequest set_request(std::string_view key, std::string_view value, std::int64_t seconds);
 
 [[nodiscard]] OwnRequest flush_request();
+[[nodiscard]] OwnRequest stats_request();
+
+// A figure from the reply to that.
+[[nodiscard]] std::optional<std::uint64_t> find_stat(std::string_view stats, std::string_view name);
 
 struct Answer {
   enum class Fate : std::uint8_t {

@@ -19,7 +19,7 @@ constexpr Duration longest_backoff = 1s;
 constexpr Duration dormant_time = 1s;  // Until a closed connection is opened again unasked.
 
 constexpr Duration near_round_trip = 200us;
-// A name lookup and a TCP handshake can take far longer than a request should.
+// A TCP handshake can take far longer than a request should.
 constexpr Duration min_connect_time = 3s;
 
 Health::Cause cause_of(ErrorCode error) {
@@ -52,7 +52,7 @@ void BackendConnection::retire() {
 
 Admission BackendConnection::enqueue(Exchange& exchange, Payload payload, TimePoint deadline) {
   if (state_ != State::ready) [[unlikely]] {
-    if (is_down()) return Admission::refused;
+    if (is_down()) return pipeline_.refuse(exchange);
     if (state_ == State::dormant) connect(State::connecting);
   }
   loop_.flushes.add_backend(*this);

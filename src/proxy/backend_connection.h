@@ -74,6 +74,7 @@ class BackendConnection final : public Stream, public Link, private Flushable, p
   std::shared_ptr<Health> health_;
   std::shared_ptr<Dialer> dialer_;
   BackendPipeline pipeline_;
+  TrafficSum::Part counted_{health_->traffic(), pipeline_.traffic()};
   Duration timeout_{};
   Duration backoff_{};
   TimePoint state_ends_ = never;

@@ -15,7 +15,7 @@ constexpr Reply miss{};
 
 Admission BackendPipeline::enqueue(Exchange& exchange, Payload payload, TimePoint deadline) {
   const std::size_t exchanges = awaiting_.size() + batch_.size();
-  if (output_.size() >= max_bytes || exchanges >= max_exchanges) return Admission::refused;
+  if (output_.size() >= max_bytes || exchanges >= max_exchanges) return refuse(exchange);
 
   // A batch is reordered, so all of it takes the deadline of its oldest request.
   if (batch_.size() == 0) batch_deadline_ = deadline;
@@ -28,6 +28,11 @@ Admission BackendPipeline::enqueue(Exchange& exchange, Payload payload, TimePoin
   }
   const bool congested = output_.size() >= congested_bytes || exchanges >= congested_at_;
   return congested ? Admission::congested : Admission::queued;
+}
+
+[[gnu::noinline]] Admission BackendPipeline::refuse(Exchange& exchange) {
+  traffic_.count(exchange.verb(), Traffic::Outcome::error);
+  return Admission::refused;
 }
 
 OutputQueue& BackendPipeline::release() {
@@ -144,6 +149,8 @@ bool BackendPipeline::deliver_single(Reply& reply, InputBuffer& input) {
 
 void BackendPipeline::complete_front(const Reply& reply, const InputBuffer& input) {
   Exchange& exchange = awaiting_.pop();
+  traffic_.count(exchange.verb(), Traffic::outcome_of(exchange.traits.command, reply.kind));
+  if (exchange.started) traffic_.latency.observe(exchange.started, received_at_);
   if (exchange.requester == nullptr) return exchange.destroy();
   if (exchange.traits.wants_token && !reply.bytes.empty()) [[unlikely]]
     return complete_salted(exchange, reply);
@@ -157,6 +164,7 @@ void BackendPipeline::complete_front(const Reply& reply, const InputBuffer& inpu
 
 void BackendPipeline::fail_front(Failure failure) {
   Exchange& exchange = awaiting_.pop();
+  traffic_.count(exchange.verb(), Traffic::Outcome::error);
   if (exchange.requester == nullptr) return exchange.destroy();
   exchange.requester->on_failure(exchange, failure);
 }

@@ -12,6 +12,7 @@
 #include "proxy/exchange.h"
 #include "proxy/link.h"
 #include "proxy/request_batch.h"
+#include "routing/traffic.h"
 
 namespace mcring {
 
@@ -49,6 +50,10 @@ class BackendPipeline {
   [[nodiscard]] bool has_batch() const { return batch_.size() > 0; }
   [[nodiscard]] bool idle() const { return awaiting_.empty() && batch_.size() == 0; }
   [[nodiscard]] TimePoint deadline() const;
+  [[nodiscard]] const Traffic& traffic() const { return traffic_; }
+
+  // Counts a request that it will not be sent.
+  [[nodiscard]] Admission refuse(Exchange& exchange);
 
  private:
   [[nodiscard]] bool deliver_retrieval(const Reply& reply, const InputBuffer& input);
@@ -72,6 +77,7 @@ class BackendPipeline {
   std::size_t sampled_bytes_ = 0;
   std::size_t congested_at_ = congested_exchanges;
   bool expecting_end_ = false;  // The last key of a retrieval has hit.
+  Traffic traffic_;
 };
 
 }  // namespace mcring

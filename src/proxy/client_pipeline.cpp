@@ -39,7 +39,7 @@ bool may_change(Exchange& other, Exchange& read) {
     if (shed_count_ > 0) {
       resend_shed(deadline);
     } else {
-      parse_requests(input, deadline);
+      parse_requests(input, Stamp(now), deadline);
       if (flush_ == Flush::waiting && under_way_ == 1) send_flush(deadline);
     }
     if (--under_way_ == 0) leave_view();
@@ -63,7 +63,7 @@ void ClientPipeline::leave_view() {
   router_.release(*std::exchange(view_, nullptr));
 }
 
-void ClientPipeline::parse_requests(InputBuffer& input, TimePoint deadline) {
+void ClientPipeline::parse_requests(InputBuffer& input, Stamp now, TimePoint deadline) {
   const Limits limits{.value_size = view_->topology->settings().max_value_size};
   RequestStorage storage;
   Request request;
@@ -71,7 +71,7 @@ void ClientPipeline::parse_requests(InputBuffer& input, TimePoint deadline) {
   router_.recent_keys().start_run();
   while (!quit_ && !starved_ && flush_ == Flush::none && window_.has_room(quota, queue_.size(), backlog())) {
     const Parsed parsed = parser_.next(input.view(), limits, storage, request);
-    if (parsed.complete) start(request, input, deadline);
+    if (parsed.complete) start(request, input, now, deadline);
     input.consume(parsed.consumed);
     if (!parsed.complete && parsed.consumed == 0) {
       input.expect(parsed.expected);
@@ -80,16 +80,19 @@ void ClientPipeline::parse_requests(InputBuffer& input, TimePoint deadline) {
   }
 }
 
-void ClientPipeline::start(const Request& request, const InputBuffer& input, TimePoint deadline) {
+void ClientPipeline::start(const Request& request, const InputBuffer& input, Stamp now, TimePoint deadline) {
   const Command command = request.traits.command;
   if (is_broadcast(command)) return start_broadcast(request, deadline);
   Exchange& exchange = Exchange::create(request, this);
+  exchange.started = now;
   queue_.push(exchange);
   if (!names_key(command)) {
     quit_ = command == Command::close;
-    finish(exchange, Bytes::copy(request.line));
+    const bool is_refusal = request.line.find("ERROR") != std::string_view::npos;
+    finish(exchange, is_refusal ? Traffic::Outcome::error : Traffic::Outcome::done,
+           Bytes::copy(request.line));
   } else if (keys::is_reserved(request.key)) [[unlikely]] {
-    finish(exchange, reply_without_backend(exchange.traits, exchange.line(), key_is_reserved));
+    finish_without_backend(exchange, key_is_reserved);
   } else {
     route(exchange, request.key, input.lend(request.data), deadline);
   }
@@ -142,11 +145,12 @@ void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
   }
   leave_backend(exchange);
   if (fetches_value(exchange.traits.command)) window_.on_value(exchange, reply.data.size());
-  if (is_silenced(exchange.traits, kind)) return finish(exchange, {});
+  const bool is_silent = is_silenced(exchange.traits, kind);
   const bool short_of_room = shed_count_ > 0 || backlog() >= ClientWindow::shed_backlog || Memory::is_full();
-  if (short_of_room && drop_value(exchange, kind, reply.data)) [[unlikely]]
+  if (short_of_room && !is_silent && drop_value(exchange, kind, reply.data)) [[unlikely]]
     return;
-  finish(exchange, reply.keep());
+  if (exchange.started) router_.traffic().latency.observe(exchange.started, now);
+  finish(exchange, Traffic::outcome_of(exchange.traits.command, kind), is_silent ? Bytes{} : reply.keep());
 }
 
 [[gnu::noinline]] void ClientPipeline::on_failure(Exchange& exchange, Failure failure) {
@@ -155,7 +159,7 @@ void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
     return shed(exchange, ClientWindow::unknown_value);
   exchange.failed = true;
   router_.retries().note_failure(exchange);
-  finish(exchange, reply_without_backend(exchange.traits, exchange.line(), backend_unavailable));
+  finish_without_backend(exchange, backend_unavailable);
 }
 
 void ClientPipeline::leave_backend(Exchange& exchange) {
@@ -170,7 +174,13 @@ void ClientPipeline::leave_backend(Exchange& exchange) {
   if (!starved_) wake_();  // It may have waited for just this.
 }
 
-void ClientPipeline::finish(Exchange& exchange, Bytes&& reply) {
+[[gnu::noinline]] void ClientPipeline::finish_without_backend(Exchange& exchange, std::string_view error) {
+  finish(exchange, Traffic::Outcome::error, reply_without_backend(exchange.traits, exchange.line(), error));
+}
+
+void ClientPipeline::finish(Exchange& exchange, Traffic::Outcome outcome, Bytes&& reply) {
+  if (exchange.traits.command != Command::stats || exchange.traits.last_part)
+    router_.traffic().count(exchange.verb(), outcome);
   held_bytes_ += reply.view.size();
   exchange.reply = std::move(reply);
   exchange.state = Exchange::State::done;
@@ -195,8 +205,7 @@ void ClientPipeline::finish(Exchange& exchange, Bytes&& reply) {
     shed(exchange, reply.size());
     return true;
   }
-  if (no_memory)
-    finish(exchange, reply_without_backend(exchange.traits, exchange.line(), backend_unavailable));
+  if (no_memory) finish_without_backend(exchange, backend_unavailable);
   return no_memory;
 }
 

@@ -65,14 +65,15 @@ class ClientPipeline final : private Requester {
 
   [[nodiscard]] bool take_view(TimePoint now);
   void leave_view();
-  void parse_requests(InputBuffer& input, TimePoint deadline);
-  void start(const Request& request, const InputBuffer& input, TimePoint deadline);
+  void parse_requests(InputBuffer& input, Stamp now, TimePoint deadline);
+  void start(const Request& request, const InputBuffer& input, Stamp now, TimePoint deadline);
   void start_broadcast(const Request& request, TimePoint deadline);
   void send_flush(TimePoint deadline);
   void route(Exchange& exchange, std::string_view key, Payload payload, TimePoint deadline);
 
   void on_sent(Exchange& exchange, Admission admission);
-  void finish(Exchange& exchange, Bytes&& reply);
+  void finish(Exchange& exchange, Traffic::Outcome outcome, Bytes&& reply);
+  void finish_without_backend(Exchange& exchange, std::string_view error);
   void leave_backend(Exchange& exchange);
   void on_all_answered();
   [[nodiscard]] bool drop_value(Exchange& exchange, ReplyKind kind, std::string_view reply);

@@ -11,9 +11,11 @@
 
 #include "base/bytes.h"
 #include "base/clock.h"
+#include "base/latency.h"
 #include "base/linked_queue.h"
 #include "protocol/reply.h"
 #include "protocol/request.h"
+#include "protocol/verb.h"
 #include "ring/key_hash.h"
 
 namespace mcring {
@@ -66,6 +68,7 @@ struct Exchange {
 
   [[nodiscard]] std::string_view key() { return {text(), key_size_}; }
   [[nodiscard]] std::string_view line() { return {text() + key_size_, line_size_}; }
+  [[nodiscard]] Verb verb() { return verb_of(traits.command, line()); }
   [[nodiscard]] bool at_backend() const { return state == State::sent || state == State::resent; }
 
   // The requester's part.
@@ -77,8 +80,9 @@ struct Exchange {
   // Of a client's data while sent, and of the expected reply while shed. An errand numbers its requests here.
   std::uint32_t size = 0;
   State state = State::sent;
-  bool failed = false;      // Done without an answer from its backend.
-  bool ends_burst = false;  // The last of the requests that arrived together.
+  bool failed : 1 = false;      // Done without an answer from its backend.
+  bool ends_burst : 1 = false;  // The last of the requests that arrived together.
+  bool is_repeat : 1 = false;   // It fetches a key that was just asked for.
 
   // The backend's part.
   bool ends_line = false;  // The last key of a merged retrieval, after which END follows.
@@ -86,7 +90,7 @@ struct Exchange {
   TimePoint deadline = never;
 
   // The requester's too, but it fits here.
-  bool is_repeat = false;  // It fetches a key that was just asked for.
+  Stamp started;  // For a client's request.
 
  private:
   Exchange(const Request& request, Requester* owner)

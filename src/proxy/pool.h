@@ -20,7 +20,7 @@ namespace mcring {
 struct Commons {
   ProcessStats& stats;
   const HealthTable& health;
-  Trust& trust;
+  const Trust& trust;
 };
 
 class PoolHost {

@@ -10,6 +10,7 @@
 #include "base/address.h"
 #include "base/clock.h"
 #include "protocol/pool_reply.h"
+#include "routing/traffic.h"
 
 namespace mcring {
 
@@ -20,6 +21,8 @@ struct ProcessStats {
   TimePoint started = Clock::now();
   std::atomic<std::uint64_t> open_connections = 0;
   std::atomic<std::uint64_t> total_connections = 0;
+  std::atomic<std::uint64_t> refused_connections = 0;
+  TrafficSum traffic;
   std::atomic<TimePoint> memory_wanted_at = long_ago;  // When a client last had to wait for some.
 
   [[nodiscard]] std::chrono::seconds uptime() const {

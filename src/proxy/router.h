@@ -18,6 +18,7 @@
 #include "proxy/recent_keys.h"
 #include "proxy/retry_list.h"
 #include "proxy/view.h"
+#include "routing/traffic.h"
 
 namespace mcring {
 
@@ -60,6 +61,7 @@ class Router {
   [[nodiscard]] bool has_old_views() const { return views_.size() > (current_ == nullptr ? 0 : 1); }
   [[nodiscard]] RetryList& retries() { return retries_; }
   [[nodiscard]] RecentKeys& recent_keys() { return recent_keys_; }
+  [[nodiscard]] Traffic& traffic() { return traffic_; }  // Of its clients.
   [[nodiscard]] const Backends& backends() const { return backends_; }
 
  private:
@@ -93,6 +95,7 @@ class Router {
   bool clients_waiting_ = false;
   TimePoint waiting_ends_ = never;
 
+  Traffic traffic_;
   RecentKeys recent_keys_;
   RetryList retries_;  // Before the plans, which fail their jobs as they go.
   std::unordered_map<PlanKey, std::unique_ptr<Plan>, boost::hash<PlanKey>> plans_;

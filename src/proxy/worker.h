@@ -57,6 +57,7 @@ class Worker final : private SessionHost, private PoolHost {
   std::function<void(std::uint64_t)> on_oldest_;
   Loop loop_;
   Pool pool_;
+  TrafficSum::Part counted_{stats_.traffic, pool_.router().traffic()};
   Runner relieving_;
   boost::intrusive::list<ClientSession> sessions_;
   std::size_t adopted_ = 0;

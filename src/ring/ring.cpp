@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
-#include <cmath>
 #include <numeric>
 
 #include "ring/points.h"
@@ -75,18 +74,27 @@ std::optional<NodeId> Ring::Walk::next() {
   }
 }
 
+std::uint64_t Ring::Arcs::end() const {
+  if (index_ == ring_.point_count()) return positions;
+  return ((bucket_ << ring_.bucket_shift_) | (ring_.points_[index_] >> ring_.node_bits_)) + 1;
+}
+
+void Ring::Arcs::next() {
+  ++index_;
+  find_bucket();
+}
+
+void Ring::Arcs::find_bucket() {
+  while (index_ < ring_.point_count() && ring_.bucket_starts_[bucket_ + 1] <= index_) ++bucket_;
+}
+
 std::vector<double> Ring::shares() const {
   std::vector<double> shares(node_count_);
-  double previous = 0;
-  for (std::uint32_t bucket = 0; bucket + 1 < bucket_starts_.size(); ++bucket) {
-    for (std::uint32_t index = bucket_starts_[bucket]; index < bucket_starts_[bucket + 1]; ++index) {
-      const Position position = (bucket << bucket_shift_) | (points_[index] >> node_bits_);
-      const double reached = std::ldexp(position + 1.0, -static_cast<int>(position_bits));
-      shares[node_of(points_[index])] += reached - previous;
-      previous = reached;
-    }
+  std::uint64_t reached = 0;
+  for (Arcs arcs(*this); reached < Arcs::positions; arcs.next()) {
+    shares[arcs.owner()] += static_cast<double>(arcs.end() - reached) / Arcs::positions;
+    reached = arcs.end();
   }
-  shares[node_of(points_.back())] += 1 - previous;
   return shares;
 }
 

@@ -43,6 +43,25 @@ class Ring {
     boost::container::static_vector<NodeId, max_nodes> passed_;
   };
 
+  // The ring as runs of positions with one owner each, from the lowest on. Some can be empty.
+  class Arcs {
+   public:
+    static constexpr std::uint64_t positions = std::uint64_t{1} << 32U;
+
+    explicit Arcs(const Ring& ring) : ring_(ring) { find_bucket(); }
+
+    [[nodiscard]] NodeId owner() const { return ring_.node_of(ring_.points_[index_]); }
+    [[nodiscard]] std::uint64_t end() const;  // One past its last position. The last arc ends at `positions`.
+    void next();
+
+   private:
+    void find_bucket();
+
+    const Ring& ring_;
+    std::size_t index_ = 0;
+    std::size_t bucket_ = 0;
+  };
+
   // The node of the first point at or clockwise from `position`. Of equal points, the lowest name wins.
   [[nodiscard]] NodeId owner(Position position) const { return node_of(*point_at(position)); }
 

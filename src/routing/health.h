@@ -1,5 +1,5 @@
-// How the latest attempt to reach each backend ended. Connections write it when they open or
-// fail, never per request, and any thread reads it.
+// How the latest attempt to reach each backend ended, and what it has been sent. Connections write it when
+// they open or fail, never per request, and any thread reads it.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/address.h"
+#include "routing/traffic.h"
 
 namespace mcring {
 
@@ -40,9 +41,12 @@ class Health {
     return report_;
   }
 
+  [[nodiscard]] TrafficSum& traffic() { return traffic_; }
+
  private:
   mutable std::mutex mutex_;
   Report report_;
+  TrafficSum traffic_;
 };
 
 // An entry lasts as long as some connection holds it.

@@ -32,6 +32,17 @@ def mcring(*arguments, **options):
     return subprocess.run([MCRING, *map(str, arguments)], capture_output=True, text=True, timeout=PATIENCE, **options)
 
 
+def fetch(port, path, method="GET"):
+    request = urllib.request.Request(f"http://{HOST}:{port}{path}", method=method)
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, None, PATIENCE) as reply:
+            return reply.status, reply.read()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read()
+    except OSError:
+        return None, b""
+
+
 def store(key, data, tail=b""):
     return b"set %s 0 0 %d%s\r\n%s\r\n" % (key, len(data), tail, data)
 
@@ -96,14 +107,15 @@ class Wire:
 
 
 class Backend:
-    def __init__(self, world, name, options):
+    def __init__(self, world, name, options, host=HOST, port=None):
         self.world, self.name, self.options = world, name, options
-        self.port = world.port()
-        self.address = f"{HOST}:{self.port}"
+        self.host, self.port = host, port or world.port()
+        self.address = f"{host}:{self.port}"
 
     def start(self):
-        self.process = self.world.spawn([*memcached_argv(MEMCACHED, self.port, 1), *self.options], self.name)
-        self.process.await_ready(lambda: accepts(self.port))
+        argv = memcached_argv(MEMCACHED, self.port, 1, self.host)
+        self.process = self.world.spawn([*argv, *self.options], self.name)
+        self.process.await_ready(lambda: accepts(self.port, self.host))
         return self
 
     def freeze(self):
@@ -115,7 +127,7 @@ class Backend:
         self.process.send(signal.SIGCONT)
 
     def wire(self):
-        return self.world.wire((HOST, self.port))
+        return self.world.wire((self.host, self.port))
 
 
 class Proxy:
@@ -125,7 +137,7 @@ class Proxy:
         self.address = f"{HOST}:{self.port}"
         # A long timeout keeps a slow machine from failing a test that is not about deadlines.
         self.settings = {"listen": self.address, "admin": f"{HOST}:{self.admin}", "threads": 2, "timeout": "20s"}
-        self.settings.update(settings)
+        self.settings.update({"drain_period": "0s", **settings})
 
     def render(self, backends, **changes):
         lines = [f"{key}: {json.dumps(setting)}" for key, setting in {**self.settings, **changes}.items()]
@@ -139,17 +151,15 @@ class Proxy:
         return self
 
     def fetch(self, path, method="GET"):
-        request = urllib.request.Request(f"http://{HOST}:{self.admin}{path}", method=method)
-        try:
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, None, PATIENCE) as reply:
-                return reply.status, reply.read()
-        except urllib.error.HTTPError as error:
-            return error.code, error.read()
-        except OSError:
-            return None, b""
+        return fetch(self.admin, path, method)
 
     def status(self):
         return json.loads(self.fetch("/status")[1])
+
+    def metrics(self):
+        """By the name and labels, as written."""
+        lines = self.fetch("/metrics")[1].decode().splitlines()
+        return {series: float(figure) for series, figure in (x.rsplit(" ", 1) for x in lines if x[0] != "#")}
 
     def backend_status(self, name):
         return next(backend for backend in self.status()["backends"] if backend["name"] == name)
@@ -227,6 +237,11 @@ class World(ExitStack):
 
     def backends(self, names, *options):
         return [self.backend(name, *options).start() for name in names]
+
+    def hosts(self, names):
+        """Backends on one port, each at an address of its own."""
+        port = self.port()
+        return [Backend(self, name, (), f"127.0.1.{2 + index}", port).start() for index, name in enumerate(names)]
 
     def relay(self, backend):
         relay = Relay(backend.port)

@@ -1,9 +1,13 @@
 """The subcommands that contact no backend."""
 
+import json
 import re
+from collections import Counter
+from pathlib import Path
 
 import pytest
 from harness import ROOT, mcring
+from nameserver import Nameserver
 
 
 @pytest.fixture
@@ -38,19 +42,52 @@ def test_locate_reports_what_is_not_a_key_and_goes_on(config):
 
 
 @pytest.mark.parametrize(
+    "old, new",
+    [("cache-d", "cache-e"), ("weight: 2", "weight: 3"), ("backends:", "hash: xxh3\nbackends:")]
+    + [("  - {name: cache-a", "#")],
+)
+def test_plan_agrees_with_where_keys_really_go(config, old, new):
+    changed, keys = config.with_name("new.yaml"), "\n".join(f"key:{number}" for number in range(100_000))
+    changed.write_text(config.read_text().replace(old, new))
+    plan = json.loads(mcring("plan", config, changed, "--json").stdout)
+    located = (mcring("locate", "--config", path, input=keys).stdout for path in (config, changed))
+    before, after = (text.replace("cache-e", "cache-d").split()[1::2] for text in located)
+    moves = Counter(pair for pair in zip(before, after) if pair[0] != pair[1])
+    assert plan["moved_fraction"] == pytest.approx(moves.total() / 100_000, abs=0.005)
+    planned = {(m["from"].replace("-e", "-d"), m["to"].replace("-e", "-d")): m["fraction"] for m in plan["moves"]}
+    expected = {} if plan["rehashed"] else {pair: count / 100_000 for pair, count in moves.items()}
+    assert planned == pytest.approx(expected, abs=0.005)
+
+
+def test_plan_prints_a_table_with_bars_and_counts_a_new_address_as_a_move(config):
+    changed = config.with_name("new.yaml")
+    changed.write_text(config.read_text().replace("d.invalid", "e.invalid"))
+    table = mcring("plan", config, changed).stdout
+    share = re.search(r"^cache-d \(d.invalid:11211\) +leaves +(2\d\.\d)\d% +0.00% .* -+$", table, re.M)[1]
+    assert re.search(rf"^cache-d \(d.*\)  cache-d \(e.*\) +{share}\d+%  █+$", table, re.M)
+    assert mcring("plan", config, config).stdout.endswith("None of the keys would move.\n")
+    assert mcring("plan", config, "/dev/null").returncode == 1
+
+
+@pytest.mark.parametrize(
     "arguments",
-    ["", "check", "locate k", "frobnicate", "--backend a:x", "--backend a --config b", "--backend a --threads 0"],
+    ["", "check", "locate k", "frobnicate", "--backend a:x", "--backend a --config b", "--backend a --threads 0"]
+    + ["plan a", "status --admin :", "status --timeout 1s", "status --wait --timeout 1", "-b a --log-level loud"],
 )
 def test_wrong_usage_exits_2(arguments):
+    if arguments in ("", "check", "locate k") and Path("/etc/mcring/mcring.yaml").exists():
+        pytest.skip("the installed file would be used")
     result = mcring(*arguments.split())
     assert (result.returncode, result.stdout) == (2, "") and result.stderr
 
 
-def test_every_example_is_valid(tmp_path):
+def test_every_example_is_valid(world, tmp_path):
     examples = list((ROOT / "config").glob("*.yaml"))
-    for page in ROOT / "README.md", ROOT / "docs/configuration.md", ROOT / "docs/scaling.md":
-        for number, text in enumerate(re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)):
+    for page in ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "docker/kubernetes/app.yaml":
+        pattern = r"```yaml\n(.*?)```" if page.suffix == ".md" else r"mcring.yaml: \|\n(.*?)---"
+        for number, text in enumerate(re.findall(pattern, page.read_text(), re.S)):
             examples.append(tmp_path / f"{page.stem}{number}.yaml")
             examples[-1].write_text(text)
     assert len(examples) >= 4
-    assert [mcring("check", path).stderr for path in examples] == [""] * len(examples)
+    own_dns = {"MCRING_NAMESERVER": Nameserver(world).serve().address}
+    assert [mcring("check", path, env=own_dns).stderr for path in examples] == [""] * len(examples)

@@ -212,9 +212,9 @@ def test_a_new_hash_or_number_of_points_keeps_every_key(proxy, backends, change)
 
 
 def test_the_same_server_under_another_address_keeps_its_keys(world):
-    a, b = world.backends("ab")
+    a, b = world.backends("ab", "-l", "127.0.1.2")
     proxy = world.proxy([a, b])
     fill(proxy.wire(), KEYS)
-    proxy.change([a, f"localhost:{b.port}"])
+    proxy.change([a, f"127.0.1.2:{b.port}"])
     assert hits(proxy.wire(), KEYS) == KEYS
     assert "switched off" not in proxy.log()

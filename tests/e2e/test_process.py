@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from client import HOST
-from harness import MCRING, MEMCACHED, SANITIZED, VERSION, mcring, store, until, value
+from harness import MCRING, MEMCACHED, SANITIZED, VERSION, mcring, stop, store, until, value
 from process import accepts
 
 
@@ -54,25 +54,16 @@ def test_it_serves_without_a_file(world, backends, by):
     proxy = world.unstarted_proxy()
     admin = f"{HOST}:{proxy.admin}"
     if by == "options":
-        argv = [MCRING, "--listen", proxy.address, "--admin", admin]
+        argv = [MCRING, "--listen", proxy.address, "--admin", admin, "--drain-period", "0s"]
         argv += ["--backend", backends[0].address, backends[1].address, "--backend", backends[2].address]
     else:
         pool = ",".join(backend.address for backend in backends)
-        argv = ["env", f"MCRING_BACKEND={pool}", f"MCRING_LISTEN={proxy.address}", f"MCRING_ADMIN={admin}", MCRING]
+        argv = ["env", f"MCRING_BACKEND={pool}", f"MCRING_LISTEN={proxy.address}", f"MCRING_ADMIN={admin}"]
+        argv += ["MCRING_DRAIN_PERIOD=0s", MCRING]
     round_trip(proxy.start(argv).wire())
     assert len(proxy.status()["backends"]) == 3
     proxy.process.send(signal.SIGHUP)
     until(lambda: "no configuration file" in proxy.log())
-
-
-@pytest.mark.skipif(SANITIZED, reason="the sanitizers replace getaddrinfo")
-def test_a_name_lookup_that_hangs_holds_up_no_other_backend(world):
-    gate, proxy = world.directory / "gate", world.unstarted_proxy(threads=1)
-    proxy.config.write_text(proxy.render([{"name": "slow", "address": "localhost", "weight": 0}, *world.backends("a")]))
-    preload = f"LD_PRELOAD={Path(MCRING).parent}/libstall_lookups.so"
-    round_trip(proxy.start(["env", preload, f"LOOKUP_GATE={gate}", MCRING, "--config", str(proxy.config)]).wire())
-    gate.touch()
-    until(lambda: "Host not found" in (proxy.backend_status("slow")["error"] or ""))
 
 
 def test_an_address_in_use_is_reported_and_a_file_in_the_way_is_kept(world, proxy):
@@ -112,6 +103,26 @@ def test_sigterm_answers_what_is_in_flight_and_closes_the_rest(world):
     halfway.send(b"y\r\n")
     assert (waiting.stream.read(), halfway.stream.read()) == (b"END\r\n", b"STORED\r\n")
     assert proxy.await_exit() == 0
+
+
+def test_clients_old_and_new_are_served_through_the_drain_period(world, backends):
+    proxy = world.proxy(backends, drain_period="1h")
+    early = proxy.wire()
+    assert mcring("ready", "--config", proxy.config).returncode == 0
+    for _ in range(2):
+        proxy.process.send(signal.SIGTERM)
+        until(lambda: proxy.fetch("/ready")[0] == 503)
+    assert mcring("ready", "--config", proxy.config).returncode == 1
+    round_trip(early)
+    round_trip(proxy.wire())
+    proxy.process.send(signal.SIGINT)
+    assert (early.stream.read(), proxy.await_exit()) == (b"", 0)
+
+
+def test_the_drain_period_ends_by_itself(world, backends):
+    proxy = world.proxy(backends, drain_period="200ms")
+    stop(proxy)
+    assert "serving for 0.2 s more" in proxy.log()
 
 
 def test_sigterm_delivers_a_reply_to_a_slow_client_that_goes_on_sending(proxy):

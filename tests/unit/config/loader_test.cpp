@@ -12,7 +12,7 @@ namespace {
 using namespace std::chrono_literals;
 
 Config load(const std::string& text) {
-  Result<Config> config = parse_config(text, "a.yaml");
+  Result<Config> config = parse_config({"a.yaml", text});
   if (!config) FAIL(config.error().message);
   return *config;
 }
@@ -95,6 +95,14 @@ TEST_CASE("a bad file is refused with its line, cause and remedy") {
       {"backends: [a]\nhandoff:\n  linger: 10\n", 3, "with a unit"},
       {"backends: [a]\nhandoff:\n  allow:\n    - 10.0.0.0/33\n", 4, "10.0.0.0/8"},
       {"backends:\n  - {name: caf\xe9, address: a}\n", 2, "UTF-8"},
+      {"backends:\n  - srv: _mc._tcp.x:11211\n", 2, "only the name"},
+      {"backends:\n  - dns: 10.0.0.1\n", 2, "not a DNS name"},
+      {"backends:\n  - dns: a\n    srv: b\n", 3, "already has 'dns'"},
+      {"backends:\n  - {dns: a, name: b}\n", 2, "remove 'name'"},
+      {"backends:\n  - dns: a\n  - dns: a\n", 3, "repeated"},
+      {"backends: [a]\nnameservers: [consul]\n", 2, "an IP address"},
+      {"backends: [a]\nlog_level: loud\n", 2, "debug, info, warning, error"},
+      {"backends: [a]\ndrain_period: 5\n", 2, "with a unit"},
       {"threads: 1\n", 1, "'backends' is missing"},
       {"threads: 1\nbackends:\n", 2, "no backends"},
       {"- a\n- b\n", 1, "key: value"},
@@ -142,12 +150,23 @@ TEST_CASE("a bad file is refused with its line, cause and remedy") {
       {"backends: " + repeat("[", 5000), 1, "nest too deeply"},
   }));
   CAPTURE(text.substr(0, 100));
-  const Result<Config> config = parse_config(text, "a.yaml");
+  const Result<Config> config = parse_config({"a.yaml", text});
   REQUIRE_FALSE(config);
   const std::string& message = config.error().message;
   CAPTURE(message);
   CHECK(message.starts_with("a.yaml:" + std::to_string(line) + ": "));
   CHECK(contains(message, words));
+}
+
+TEST_CASE("a service reads the same as a map, with or without the space, and as an option") {
+  const Config config =
+      GENERATE(load("backends:\n- dns: Cache:7\n- srv: _mc._tcp.x\n- dns:8"),
+               load("backends:\n- dns:cache:7\n- srv:_mc._tcp.x\n- dns:8"),
+               *parse_config({.overrides = {{"backends", {"dns:cache:7", "srv:_mc._tcp.x", "dns:8"}}}}));
+  REQUIRE(config.pool.services.size() == 2);
+  CHECK(config.pool.services[0].placeholder().name == "dns:cache:7");
+  CHECK(config.pool.services[1].placeholder().name == "srv:_mc._tcp.x");
+  CHECK(backends_of(config) == "dns:8=dns:8*1.0 ");
 }
 
 TEST_CASE("handoffs are on, and take their settings") {
@@ -169,7 +188,7 @@ TEST_CASE("what an editor does not show is named, and UTF-16 is not taken for it
       {"backends:\n\u3000- a", "2: this line holds a wide space"},
       {"backends:\r\r\n- a", "1: a line ends in a lone CR"},
   }));
-  CHECK(contains(parse_config(text, "a.yaml").error().message, cause));
+  CHECK(contains(parse_config({"a.yaml", text}).error().message, cause));
   const std::u16string wide = u"\ufeffbackends: [a]  # 名前\r\n";
   CHECK(backends_of(load({reinterpret_cast<const char*>(wide.data()), 2 * wide.size()})) == "a=a:11211*1.0 ");
 }
@@ -183,14 +202,14 @@ TEST_CASE("the limits on memory and on a value make way for each other") {
   CHECK(limits("max_memory: 64MiB") == std::pair(64UL, 8UL));
   CHECK(limits("max_value_size: 128MiB") == std::pair(1024UL, 128UL));
   CHECK(contains(
-      parse_config("backends: [a]\nmax_memory: 64MiB\nmax_value_size: 9MiB", "a.yaml").error().message,
+      parse_config({"a.yaml", "backends: [a]\nmax_memory: 64MiB\nmax_value_size: 9MiB"}).error().message,
       "a.yaml:2: 'max_memory' must be at least 8 times"));
 }
 
 TEST_CASE("a list too long for the board needs handoffs off") {
   std::string text = "virtual_nodes: 1\nbackends:\n";
   for (int number = 0; number < 5000; ++number) text += "  - cache-" + std::to_string(number) + "\n";
-  CHECK(contains(parse_config(text, "a.yaml").error().message, "'handoff: false'"));
+  CHECK(contains(parse_config({"a.yaml", text}).error().message, "'handoff: false'"));
   CHECK(load(text + "handoff: false\n").pool.ring.backends.size() == 5000);
 }
 
@@ -202,11 +221,15 @@ TEST_CASE("a file that cannot be read, or has no end, is refused") {
 
 TEST_CASE("options win over the file, and a restart is needed for what the process is built on") {
   const Config file = load("backends: [a]\nlisten: [x, y]\nthreads: 3");
-  const Result<Config> changed = with_overrides(file, {.listen = {"z:1"}, .admin = "off"});
+  const Result<Config> changed = parse_config(
+      {"a.yaml", "backends: [a]\nlisten: [x, y]\nthreads: 3", {{"listen", {"z:1"}}, {"admin", {"off"}}}});
   CHECK(changed->process.threads == 3);
   CHECK(changed_settings(file.process, changed->process) == std::vector<std::string>{"listen", "admin"});
   CHECK(changed_settings(file.process, load("backends: [b]\nlisten: [y, x]\nthreads: 3").process).empty());
-  CHECK(contains(with_overrides({}, {.backends = {"a", "a"}}).error().message, "repeated"));
+  CHECK(contains(parse_config({.overrides = {{"backends", {"a", "a"}}}}).error().message,
+                 "MCRING_ variable: the name 'a' is repeated"));
+  CHECK(parse_config({.overrides = {{"backends", {"a"}}, {"max_memory", {"64MiB"}}}})->pool.max_value_size ==
+        8 * mib);
 }
 
 }  // namespace

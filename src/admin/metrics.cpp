@@ -1,0 +1,175 @@
+#include "admin/metrics.h"
+
+#include <algorithm>
+#include <span>
+
+#include "admin/backend_facts.h"
+#include "admin/exposition.h"
+#include "base/memory.h"
+#include "base/version.h"
+#include "control/machine.h"
+
+namespace mcring {
+namespace {
+
+struct LabelledTraffic {
+  Labels labels;
+  const Traffic& traffic;
+};
+
+// A command appears once it has been used. The two that always do keep a pool at rest from having no series.
+void write_counts(Exposition& out, std::span<const LabelledTraffic> sources,
+                  std::optional<Traffic::Outcome> outcome) {
+  const bool only_fetches = outcome == Traffic::Outcome::hit || outcome == Traffic::Outcome::miss;
+  for (const auto& [labels, traffic] : sources) {
+    for (std::size_t index = 0; index < verb_names.size(); ++index) {
+      const auto verb = static_cast<Verb>(index);
+      const bool is_shown =
+          traffic.requests(verb) > 0 || verb == verb_named("get") || verb == verb_named("set");
+      if (!is_shown || (only_fetches && !fetches_value(verb))) continue;
+      out.add(labels.with("command", verb_names[verb]),
+              outcome ? traffic.with(*outcome, verb) : traffic.requests(verb));
+    }
+  }
+}
+
+void write_latency(Exposition& out, const LabelledTraffic& source) {
+  const Latency& latency = source.traffic.latency;
+  std::uint64_t count = 0;
+  for (std::size_t bucket = 0; bucket < Latency::bucket_count; ++bucket) {
+    count += latency.buckets[bucket].value();
+    const bool is_last = bucket + 1 == Latency::bucket_count;
+    out.add(source.labels.with("le", is_last ? "+Inf" : fmt::to_string(Latency::bound_in_seconds(bucket))),
+            count, "_bucket");
+  }
+  out.add(source.labels, static_cast<double>(latency.nanoseconds.value()) / 1e9, "_sum");
+  out.add(source.labels, count, "_count");
+}
+
+void write_traffic(Exposition& out, const std::string& prefix, const std::string& whose,
+                   std::span<const LabelledTraffic> sources) {
+  out.begin(prefix + "requests_total", "counter",
+            "Requests " + whose + " that have ended. Each key of a multi-get is one.");
+  write_counts(out, sources, std::nullopt);
+  out.begin(prefix + "hits_total", "counter", "Reads " + whose + " that found a value.");
+  write_counts(out, sources, Traffic::Outcome::hit);
+  out.begin(prefix + "misses_total", "counter", "Reads " + whose + " that found none.");
+  write_counts(out, sources, Traffic::Outcome::miss);
+  out.begin(prefix + "errors_total", "counter", "Requests " + whose + " that got an error or no answer.");
+  write_counts(out, sources, Traffic::Outcome::error);
+  out.begin(prefix + "request_duration_seconds", "histogram",
+            "From reading a client's request to having its backend's reply.");
+  for (const LabelledTraffic& source : sources) write_latency(out, source);
+}
+
+void write_process(Exposition& out, const Status& status) {
+  const ProcessStats& process = status.process;
+  out.begin("build_info", "gauge", "Always 1.");
+  out.add(Labels().with("version", own_version), 1);
+  out.gauge("uptime_seconds", "Since the process started.", process.uptime().count());
+  out.gauge("serving", "0 once it has been told to stop.", status.serving);
+  out.gauge("threads", "Worker threads.", process.threads);
+  out.counter("cpu_seconds_total", "User and system time of the process.", cpu_seconds());
+  out.gauge("resident_bytes", "Resident memory of the process.", resident_bytes());
+  out.gauge("buffered_bytes", "Memory for requests and replies on their way.", Memory::used());
+  out.gauge("buffered_limit_bytes", "max_memory.", Memory::limit());
+  out.gauge("connections", "Clients that are connected.", process.open_connections.load());
+  out.gauge("connections_limit", "max_connections, or what the open-file limit allows.",
+            process.max_connections.load());
+  out.counter("connections_accepted_total", "Clients that were let in.", process.total_connections.load());
+  out.counter("connections_refused_total", "Clients that were turned away at the limit.",
+              process.refused_connections.load());
+}
+
+void write_configuration(Exposition& out, const Status& status) {
+  const ReloadStatus& reload = status.reload;
+  out.begin("reloads_total", "counter", "Changes of the file.");
+  out.add(Labels().with("result", "accepted"), reload.generation - 1);
+  out.add(Labels().with("result", "refused"), reload.refusals);
+  out.gauge("config_refused", "1 while the file is not valid, and an earlier one is in force.",
+            reload.error.has_value());
+  out.gauge("config_restart_required", "1 while a changed setting waits for a restart.",
+            !reload.restart_required.empty());
+
+  const NameBook& book = status.membership.book();
+  out.counter("dns_lookups_total", "Lookups that have ended.", book.lookups());
+  out.counter("dns_failures_total", "Lookups that gave no records.", book.failures());
+  out.gauge(
+      "dns_names_failing", "Names whose latest lookup gave none. They keep their last records.",
+      std::ranges::count_if(book.entries(), [](const auto& entry) { return !entry.second.error.empty(); }));
+  out.gauge("dns_problem", "1 while DNS gives backends that cannot be used.",
+            !status.membership.problem().empty());
+}
+
+void write_handoff(Exposition& out, const Status& status) {
+  const HandoffReport& handoff = status.handoff;
+  out.gauge("handoff_active", "1 until the whole pool is stable on this proxy's ring.", status.is_changing());
+  out.gauge("handoff_progress_ratio", "An estimate; 1 when none is active.", status.fraction_changed());
+  out.begin("handoff_state", "gauge", "1 for the present state.");
+  const auto add_state = [&](std::string_view state) {
+    out.add(Labels().with("state", state), state == handoff.state());
+  };
+  std::ranges::for_each(stage_names, add_state);
+  add_state("starting");
+  add_state("plain");
+  out.gauge("handoff_problem", "1 while something is in the way; /status says what.",
+            handoff.plain_because.empty() && !handoff.problem().empty());
+  out.gauge("handoff_backends_left", "To clean or to sweep.", handoff.progress.backends_left);
+  out.gauge("handoff_keys_swept", "By the driver's latest sweep.", handoff.progress.keys_swept);
+  out.counter("handoff_keys_moved_total", "By requests through this proxy.", status.moved_keys->load());
+  out.gauge("board_version", "Of the newest board that it has seen.",
+            handoff.record ? handoff.record->board.version : 0);
+  out.gauge("board_lapsed", "1 while it cannot read the board, so that reads miss and writes fail.",
+            handoff.lapsed);
+  out.gauge("board_driver", "1 on the proxy that drives.", handoff.driving);
+}
+
+void write_backends(Exposition& out, const std::vector<BackendFacts>& backends) {
+  std::vector<LabelledTraffic> sources;
+  sources.reserve(backends.size());
+  for (const BackendFacts& backend : backends) {
+    sources.push_back(
+        {Labels().with("backend", backend.config.name).with("address", backend.config.address.to_string()),
+         backend.traffic});
+  }
+  const auto gauge = [&](std::string_view name, std::string_view help, auto figure) {
+    out.begin(name, "gauge", help);
+    for (std::size_t index = 0; index < backends.size(); ++index) {
+      if (const auto value = std::optional(figure(backends[index]))) out.add(sources[index].labels, *value);
+    }
+  };
+  const auto held = [](std::uint64_t Holding::*figure) {
+    return [figure](const BackendFacts& one) {
+      return one.holding ? std::optional(*one.holding.*figure) : std::nullopt;
+    };
+  };
+  gauge(
+      "backend_up", "Whether this proxy reaches it. Absent until it has tried.", [](const BackendFacts& one) {
+        const Health::State state = one.health.state;
+        return state == Health::State::connecting ? std::nullopt : std::optional(state == Health::State::up);
+      });
+  gauge("backend_failover", "The pool's mark: 0 none, 1 failing, 2 down, 3 back.",
+        [](const BackendFacts& one) { return one.mark ? 1 + static_cast<int>(*one.mark) : 0; });
+  gauge("backend_weight", "As configured.", [](const BackendFacts& one) { return one.config.weight; });
+  gauge("backend_ring_share_ratio", "The share of all keys that it is meant to own.",
+        [](const BackendFacts& one) { return one.share; });
+  gauge("backend_items", "Items that it holds, by its stats.", held(&Holding::items));
+  gauge("backend_bytes", "Bytes that it holds, by its stats.", held(&Holding::bytes));
+  gauge("backend_limit_bytes", "Bytes that it may hold, by its stats.", held(&Holding::limit_bytes));
+  write_traffic(out, "backend_", "to a backend", sources);
+}
+
+}  // namespace
+
+std::string metrics_text(const Status& status, const Holdings& holdings) {
+  Exposition out;
+  write_process(out, status);
+  const Traffic traffic = status.process.traffic.total();
+  write_traffic(out, "", "of clients", std::array{LabelledTraffic{{}, traffic}});
+  write_configuration(out, status);
+  write_handoff(out, status);
+  write_backends(out, backend_facts(status, holdings));
+  return out.finish();
+}
+
+}  // namespace mcring

@@ -1,0 +1,13 @@
+// The text of /metrics.
+#pragma once
+
+#include <string>
+
+#include "control/census.h"
+#include "control/status.h"
+
+namespace mcring {
+
+[[nodiscard]] std::string metrics_text(const Status& status, const Holdings& holdings);
+
+}  // namespace mcring

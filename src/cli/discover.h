@@ -1,0 +1,15 @@
+// The ring of a file, for the subcommands that run once.
+#pragma once
+
+#include "base/result.h"
+#include "config/config.h"
+
+namespace mcring {
+
+// Looks up every name of the file, and waits for that. It fails if one of its services stays unknown.
+Result<RingConfig> discover(const Config& config);
+
+// The same, but it asks DNS only if there are services, since other names do not decide where keys go.
+Result<RingConfig> ring_of(const Config& config);
+
+}  // namespace mcring
