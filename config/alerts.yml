@@ -56,7 +56,9 @@ groups:
           description: Look for a hot key, or a hash tag that gathers too much.
 
       - alert: McringHandoffStuck
-        expr: mcring_handoff_active == 1 and changes(mcring_handoff_keys_swept[15m]) == 0
+        expr: >-
+          mcring_handoff_active == 1 and changes(mcring_handoff_keys_swept[15m]) == 0
+          unless changes(mcring_handoff_progress_ratio[15m]) > 0
         for: 15m
         labels: {severity: warning}
         annotations:

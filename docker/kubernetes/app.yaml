@@ -80,7 +80,7 @@ spec:
           command:
             - sh
             - -c
-            - while printf 'ma visits N0 v\r\nquit\r\n' | nc 127.0.0.1 11211; do sleep 5; done
+            - trap exit TERM; while printf 'ma visits N0 v\r\nquit\r\n' | nc 127.0.0.1 11211; do sleep 5; done
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:

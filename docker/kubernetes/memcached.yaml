@@ -18,7 +18,7 @@ metadata:
 spec:
   serviceName: memcached
   replicas: 3
-  minReadySeconds: 120  # In a rolling update, time for a new pod to get its keys before the next one goes.
+  minReadySeconds: 120  # Time for a new pod to get its keys before the next comes or goes, at the first start too.
   selector:
     matchLabels:
       app.kubernetes.io/name: memcached

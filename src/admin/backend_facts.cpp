@@ -3,6 +3,15 @@
 #include <array>
 
 namespace mcring {
+namespace {
+
+// Workers do not try a backend before it joins, and notice nothing while they are idle.
+Health::Report worse_of(const Health::Report& by_workers, const Health::Report& by_polls) {
+  return by_workers.state != Health::State::down && by_polls.state == Health::State::down ? by_polls
+                                                                                          : by_workers;
+}
+
+}  // namespace
 
 std::string_view name_of(BackendFacts::Role role) {
   constexpr std::array<std::string_view, 3> names{"member", "joining", "leaving"};
@@ -20,7 +29,8 @@ std::vector<BackendFacts> backend_facts(const Status& status, const Holdings& ho
     const std::shared_ptr<Health> health = status.health.of(backend.address);
     const Mark* const mark = board != nullptr ? board->mark_of(backend.address) : nullptr;
     const auto holding = holdings.find(backend.address);
-    all.push_back({backend, role, share, health->report(),
+    all.push_back({backend, role, share,
+                   worse_of(health->report(), status.polled_health.of(backend.address)->report()),
                    mark != nullptr ? std::optional(mark->state) : std::nullopt,
                    holding != holdings.end() ? std::optional(holding->second) : std::nullopt,
                    health->traffic().total()});

@@ -113,7 +113,7 @@ void write_handoff(Exposition& out, const Status& status) {
   add_state("starting");
   add_state("plain");
   out.gauge("handoff_problem", "1 while something is in the way; /status says what.",
-            handoff.plain_because.empty() && !handoff.problem().empty());
+            status.wish.pool.handoff.enabled && !handoff.problem().empty());
   out.gauge("handoff_backends_left", "To clean or to sweep.", handoff.progress.backends_left);
   out.gauge("handoff_keys_swept", "By the driver's latest sweep.", handoff.progress.keys_swept);
   out.counter("handoff_keys_moved_total", "By requests through this proxy.", status.moved_keys->load());
@@ -124,6 +124,36 @@ void write_handoff(Exposition& out, const Status& status) {
   out.gauge("board_driver", "1 on the proxy that drives.", handoff.driving);
 }
 
+using Figure = std::optional<double>;
+
+struct BackendGauge {
+  std::string_view name;
+  std::string_view help;
+  Figure (*of)(const BackendFacts&);
+};
+
+Figure is_up(const BackendFacts& backend) {
+  if (backend.health.state == Health::State::connecting) return std::nullopt;
+  return backend.health.state == Health::State::up ? 1 : 0;
+}
+
+template <std::uint64_t Holding::*figure>
+Figure held(const BackendFacts& backend) {
+  return backend.holding ? Figure(*backend.holding.*figure) : std::nullopt;
+}
+
+constexpr std::array<BackendGauge, 7> backend_gauges{{
+    {"backend_up", "Whether this proxy reaches it. Absent until it has tried.", is_up},
+    {"backend_failover", "The pool's mark: 0 none, 1 failing, 2 down, 3 back.",
+     [](const BackendFacts& one) { return Figure(one.mark ? 1 + static_cast<int>(*one.mark) : 0); }},
+    {"backend_weight", "As configured.", [](const BackendFacts& one) { return Figure(one.config.weight); }},
+    {"backend_ring_share_ratio", "The share of all keys that it is meant to own.",
+     [](const BackendFacts& one) { return Figure(one.share); }},
+    {"backend_items", "Items that it holds, by its stats.", held<&Holding::items>},
+    {"backend_bytes", "Bytes that it holds, by its stats.", held<&Holding::bytes>},
+    {"backend_limit_bytes", "Bytes that it may hold, by its stats.", held<&Holding::limit_bytes>},
+}};
+
 void write_backends(Exposition& out, const std::vector<BackendFacts>& backends) {
   std::vector<LabelledTraffic> sources;
   sources.reserve(backends.size());
@@ -132,30 +162,12 @@ void write_backends(Exposition& out, const std::vector<BackendFacts>& backends) 
         {Labels().with("backend", backend.config.name).with("address", backend.config.address.to_string()),
          backend.traffic});
   }
-  const auto gauge = [&](std::string_view name, std::string_view help, auto figure) {
-    out.begin(name, "gauge", help);
+  for (const BackendGauge& gauge : backend_gauges) {
+    out.begin(gauge.name, "gauge", gauge.help);
     for (std::size_t index = 0; index < backends.size(); ++index) {
-      if (const auto value = std::optional(figure(backends[index]))) out.add(sources[index].labels, *value);
+      if (const Figure figure = gauge.of(backends[index])) out.add(sources[index].labels, *figure);
     }
-  };
-  const auto held = [](std::uint64_t Holding::*figure) {
-    return [figure](const BackendFacts& one) {
-      return one.holding ? std::optional(*one.holding.*figure) : std::nullopt;
-    };
-  };
-  gauge(
-      "backend_up", "Whether this proxy reaches it. Absent until it has tried.", [](const BackendFacts& one) {
-        const Health::State state = one.health.state;
-        return state == Health::State::connecting ? std::nullopt : std::optional(state == Health::State::up);
-      });
-  gauge("backend_failover", "The pool's mark: 0 none, 1 failing, 2 down, 3 back.",
-        [](const BackendFacts& one) { return one.mark ? 1 + static_cast<int>(*one.mark) : 0; });
-  gauge("backend_weight", "As configured.", [](const BackendFacts& one) { return one.config.weight; });
-  gauge("backend_ring_share_ratio", "The share of all keys that it is meant to own.",
-        [](const BackendFacts& one) { return one.share; });
-  gauge("backend_items", "Items that it holds, by its stats.", held(&Holding::items));
-  gauge("backend_bytes", "Bytes that it holds, by its stats.", held(&Holding::bytes));
-  gauge("backend_limit_bytes", "Bytes that it may hold, by its stats.", held(&Holding::limit_bytes));
+  }
   write_traffic(out, "backend_", "to a backend", sources);
 }
 

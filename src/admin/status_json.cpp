@@ -47,9 +47,25 @@ Json describe_handoff(const Status& status) {
           {"driver", text_or_null(handoff.driver)},
           {"held_by", text_or_null(progress.held_by)},
           {"problem", text_or_null(handoff.problem())},
+          {"lapsed", handoff.lapsed},
           {"leaving", handoff.leaving()},
+          {"released", handoff.released},
           {"backends_left", progress.backends_left},
           {"keys_moved", {{"by_sweep", progress.keys_swept}, {"by_requests", status.moved_keys->load()}}}};
+}
+
+std::vector<std::string> list_problems(const Status& status) {
+  std::vector<std::string> lines;
+  const auto add = [&](const std::string& heading, std::string_view text) {
+    if (!text.empty()) lines.push_back(heading + ": " + std::string(text));
+  };
+  add("The file was refused", status.reload.error.value_or(""));
+  for (const std::string& setting : status.reload.restart_required) add("Needs a restart", setting);
+  if (status.wish.pool.handoff.enabled) add("Handoff", status.handoff.problem());
+  add("DNS", status.membership.problem());
+  for (const auto& [question, entry] : status.membership.book().entries())
+    add("Cannot resolve " + question.name, entry.error);
+  return lines;
 }
 
 Json describe_traffic(const Traffic& traffic) {
@@ -92,6 +108,7 @@ std::string status_json(const Status& status, const Holdings* holdings) {
       {"clients", status.process.open_connections.load()},
       {"memory", {{"used_bytes", Memory::used()}, {"limit_bytes", Memory::limit()}}},
       {"generation", status.reload.generation},
+      {"problems", list_problems(status)},
       {"reload", describe_reload(status.reload)},
       {"dns", describe_dns(status.membership)},
       {"ring",

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/split.hpp>
 #include <cctype>
 #include <optional>
+#include <vector>
 
 #include "base/printable.h"
 #include "base/text.h"
@@ -55,6 +57,12 @@ Result<Address> parse_host(std::string_view host, std::uint16_t port) {
     }
     name += static_cast<char>(std::tolower(byte));
   }
+  const auto is_bad_label = [](const auto& label) { return label.empty() || label.size() > 63; };
+  std::vector<std::string> labels;
+  boost::split(labels, name.ends_with('.') ? name.substr(0, name.size() - 1) : name,
+               [](char letter) { return letter == '.'; });
+  if (name.size() > 254 || std::ranges::any_of(labels, is_bad_label))
+    return Error{"a host name has 1 to 63 characters between its dots, and 253 in all; correct it"};
   return Address{Address::Kind::host_name, name, port};
 }
 
@@ -62,8 +70,7 @@ Result<Address> parse_host(std::string_view host, std::uint16_t port) {
 
 std::string Address::to_string() const {
   if (kind == Kind::unix_path) return std::string(unix_prefix) + host;
-  const bool ipv6 = host.find(':') != std::string::npos;
-  return (ipv6 ? "[" + host + "]" : host) + ":" + std::to_string(port);
+  return (is_ipv6() ? "[" + host + "]" : host) + ":" + std::to_string(port);
 }
 
 Result<Address> parse_address(std::string_view text, std::uint16_t default_port) {

@@ -27,6 +27,7 @@ struct Chores {
 struct Wanted {
   RingConfig ring;
   bool failover = true;
+  bool follows_dns = false;  // It is DNS that has changed the ring, and not an edit.
 };
 
 class Driver {

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "base/log.h"
 #include "board/keys.h"
 #include "board/witness.h"
 
@@ -142,15 +143,14 @@ void Poller::conclude(TimePoint now) {
         fmt::format("the board on {} is from a later release; upgrade mcring", later->backend.to_string()));
   }
   const RecordPtr surveyed = record_;
-  if (now < licence_.until) shun_other_pools();
+  if (const RecordPtr other = now < licence_.until ? shun_other_pools() : nullptr) {
+    if (wanted_.follows_dns && is_apart_from(*other)) return merge_into(other, now);
+    take(other);
+  }
   solitude_.observe(survey_, record_.get());
   adopt(now);
   if (record_ != surveyed) adopt(now);  // The new board has witnesses of its own.
-  if (record_ && may_renew() && std::ranges::any_of(sightings, [&](const Sighting& one) {
-        return can_license(one) && one.holds(*record_);
-      })) {
-    renew();
-  }
+  if (record_ && may_renew() && is_held()) renew();
   if (record_ != surveyed && (mode_ == Mode::drive || !renewed_)) {
     // The new board can name backends that this poll has not asked.
     if (mode_ == Mode::glance) mode_ = Mode::search;
@@ -166,8 +166,8 @@ void Poller::conclude(TimePoint now) {
   }
 }
 
-// A live pool that has just the ring of the file is joined, as it would be after a restart.
-void Poller::shun_other_pools() {
+// A live pool that has just the ring of the file is returned, to be joined as it would be after a restart.
+RecordPtr Poller::shun_other_pools() {
   std::set<std::uint64_t> own_drivers;
   if (driver_) own_drivers.insert(driver_->claim().id);
   for (const Sighting& sighting : survey_.sightings) {
@@ -178,12 +178,27 @@ void Poller::shun_other_pools() {
     if (sighting.record() == nullptr || standing_of(sighting, record_.get()) != Witness::active_member)
       continue;
     if (sighting.claim && own_drivers.contains(sighting.claim->id)) continue;
-    if (sighting.record()->board.newest_ring() == wanted_.ring) {
-      return take(std::get<RecordPtr>(sighting.copy->content));
-    }
+    if (sighting.record()->board.newest_ring() == wanted_.ring)
+      return std::get<RecordPtr>(sighting.copy->content);
     sighting = Sighting(sighting.backend, {}, {Contact::failed});
     sighting.in_other_pool = true;
   }
+  return nullptr;
+}
+
+bool Poller::is_apart_from(const Record& other) const {
+  return std::ranges::none_of(other.audience,
+                              [&](const Address& backend) { return record_->audience.contains(backend); });
+}
+
+// A proxy that started on the new records has founded that pool. It has missed what was written here since.
+void Poller::merge_into(const RecordPtr& other, TimePoint now) {
+  log::warning("dns: the new backends already have a pool of their own; emptying and joining it");
+  for (const Address& backend : other->members)
+    static_cast<void>(messenger_.send(backend, {flush_request()}));
+  take(other);
+  mode_ = Mode::search;
+  next_round_ = now;
 }
 
 void Poller::adopt(TimePoint now) {
@@ -209,6 +224,11 @@ void Poller::take(RecordPtr record) {
 
 bool Poller::can_license(const Sighting& sighting) const {
   return !record_ || record_->licensors.contains(sighting.backend);
+}
+
+bool Poller::is_held() const {
+  return std::ranges::any_of(survey_.sightings,
+                             [&](const Sighting& one) { return can_license(one) && one.holds(*record_); });
 }
 
 // With no board in sight and no licence, this proxy's own idea of the pool may be long out of date.
@@ -257,12 +277,11 @@ void Poller::choose_mode(TimePoint now) {
     const std::string no_quorum = survey_.missing_quorum(wanted_.ring, record_->board);
     const bool change_waits = record_->board.to || record_->board.from != wanted_.ring;
     if (!has_driver) seen_claim_ = {.progress = {.problem = change_waits ? no_quorum : ""}};
-    const bool is_held = std::ranges::any_of(
-        sightings, [&](const Sighting& one) { return can_license(one) && one.holds(*record_); });
+    const bool is_lost = !is_held();
     const bool needs_repair = std::ranges::any_of(sightings, [&](const Sighting& one) {
       const bool misleads =
           one.record() != nullptr && !one.holds(*record_) && record_->audience.contains(one.backend);
-      return (!is_held && can_license(one) && one.answered()) || (misleads && !has_driver);
+      return (is_lost && can_license(one) && one.answered()) || (misleads && !has_driver);
     });
     if (!needs_repair && (has_driver || !no_quorum.empty() || now < abstains_until_)) return;
     mode_ = Mode::drive;

@@ -54,7 +54,10 @@ class Poller {
   [[nodiscard]] Addresses next_members();
   [[nodiscard]] KnownCopies known_copies() const;
   void conclude(TimePoint now);
-  void shun_other_pools();
+  [[nodiscard]] RecordPtr shun_other_pools();
+  [[nodiscard]] bool is_apart_from(const Record& other) const;
+  void merge_into(const RecordPtr& other, TimePoint now);
+  [[nodiscard]] bool is_held() const;
   void adopt(TimePoint now);
   void take(RecordPtr record);
   [[nodiscard]] bool can_license(const Sighting& sighting) const;

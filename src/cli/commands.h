@@ -30,9 +30,14 @@ struct Invocation {
 
 [[nodiscard]] int plan(const Invocation& before, const Invocation& after, bool as_json);
 
+struct WaitTerms {
+  std::optional<std::chrono::milliseconds> limit;
+  std::vector<std::string> without;  // Backends that must have left.
+};
+
 // These three ask a running proxy.
 [[nodiscard]] int show_status(const Invocation& invocation);
-[[nodiscard]] int await_handoff(const Invocation& invocation, std::optional<std::chrono::milliseconds> limit);
+[[nodiscard]] int await_handoff(const Invocation& invocation, const WaitTerms& terms);
 [[nodiscard]] int check_ready(const Invocation& invocation);
 
 // Prints the error and returns `status`.

@@ -10,7 +10,8 @@ Result<RingConfig> discover(const Config& config) {
   log::set_style({.level = log::Level::error});
   asio::io_context io;
   RingConfig ring;
-  Membership membership(io, [&](const PoolConfig& pool) { ring = pool.ring; });
+  Trust unused;
+  Membership membership(io, unused, [&](const PoolConfig& pool) { ring = pool.ring; });
   membership.follow(config);
   while (membership.book().has_new_names() || !membership.is_settled()) io.run_one();
   for (const ServiceConfig& service : config.pool.services) {

@@ -7,6 +7,7 @@
 
 #include "base/version.h"
 #include "cli/commands.h"
+#include "config/backend_list.h"
 #include "config/loader.h"
 #include "config/values.h"
 
@@ -15,9 +16,9 @@ namespace {
 
 constexpr const char* installed_file = "/etc/mcring/mcring.yaml";
 
-class CommandLine {
+class Program {
  public:
-  CommandLine() {
+  Program() {
     app_.set_version_flag("-V,--version", "mcring " + std::string(own_version));
     app_.require_subcommand(0, 1);
     app_.footer("Each option can come from its variable instead, with commas between addresses.");
@@ -41,15 +42,19 @@ class CommandLine {
     if (given_.path.empty() && !lists_backends && std::filesystem::exists(installed_file))
       given_.path = installed_file;
 
-    if (*planning_) return plan(given_, with_file(new_file_), as_json_);
+    if (*planning_) {
+      if (file_.empty() || new_file_.empty()) return report({"name two YAML files; see --help"}, exit_usage);
+      return plan(given_, with_file(new_file_), as_json_);
+    }
     if (*readiness_) return check_ready(given_);
     if (*status_) return waits_ ? wait() : show_status(given_);
-    if (given_.path.empty() != lists_backends) {
+    if (given_.path.empty() && !lists_backends)
       return report(
-          {*checking_ ? "name one YAML file; see --help"
-                      : "give either --config (MCRING_CONFIG) or --backend (MCRING_BACKEND); see --help"},
+          {"name a YAML file (--config, MCRING_CONFIG) or the backends (--backend, MCRING_BACKEND)"},
           exit_usage);
-    }
+    if (!given_.path.empty() && lists_backends)
+      return report({"give --config (MCRING_CONFIG) or --backend (MCRING_BACKEND), and not both"},
+                    exit_usage);
     if (*checking_) return check(given_);
     return *locating_ ? locate(given_, keys_) : serve(given_);
   }
@@ -60,15 +65,16 @@ class CommandLine {
     const bool has_letter = name == "backend" || name == "listen" || name == "threads";
     CLI::Option* const option = app_.add_option_function<std::vector<std::string>>(
         (has_letter ? "-" + name.substr(0, 1) + ",--" : "--") + name,
-        [this, key = std::string(setting.key)](const auto& values) { given_.overrides[key] = values; },
+        [this, key = std::string(setting.key)](std::vector<std::string> values) {
+          for (std::string& value : values) boost::trim(value);
+          given_.overrides[key] = std::move(values);
+        },
         std::string(setting.help));
     option->type_name(std::string(setting.value))
         ->envname("MCRING_" + boost::to_upper_copy(boost::replace_all_copy(name, "-", "_")));
-    if (setting.is_list) {
-      option->delimiter(',');
-    } else {
-      option->expected(1)->allow_extra_args(false);
-    }
+    // With extra arguments allowed, CLI11 takes the brackets of an IPv6 address for those of a list.
+    option->expected(1, setting.is_list ? static_cast<int>(max_backends) : 1)->allow_extra_args(false);
+    if (setting.is_list) option->delimiter(',')->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 
   void add_subcommands() {
@@ -89,6 +95,9 @@ class CommandLine {
         "--wait", waits_, "Show a handoff's progress, until removed backends can be switched off");
     status_->add_option("--timeout", wait_limit_, "Fail if that takes longer, such as 10m")
         ->type_name("TIME")
+        ->needs(waiting);
+    status_->add_option("--without", without_, "Also wait until these backends have left")
+        ->type_name("NAME")
         ->needs(waiting);
   }
 
@@ -112,9 +121,9 @@ class CommandLine {
   }
 
   [[nodiscard]] int wait() const {
-    if (wait_limit_.empty()) return await_handoff(given_, std::nullopt);
+    if (wait_limit_.empty()) return await_handoff(given_, {std::nullopt, without_});
     const auto limit = parse_linger(wait_limit_);
-    return limit ? await_handoff(given_, *limit)
+    return limit ? await_handoff(given_, {*limit, without_})
                  : report({"--timeout: " + limit.error().message}, exit_usage);
   }
 
@@ -131,6 +140,7 @@ class CommandLine {
   std::string new_file_;
   std::string admin_;
   std::string wait_limit_;
+  std::vector<std::string> without_;
   std::vector<std::string> keys_;
   bool as_json_ = false;
   bool waits_ = false;
@@ -152,7 +162,7 @@ int finish_output() {
 int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
   try {
-    return mcring::CommandLine().run(argc, argv);
+    return mcring::Program().run(argc, argv);
   } catch (const std::exception& error) {
     return mcring::report({error.what()});
   }

@@ -71,10 +71,9 @@ void print_plan(const Forecast& change) {
   print_servers(change, labels);
   print_moves(change, labels);
   const std::string_view keys =
-      change.changes_tag && !change.is_rehashed ? "the keys without a tag" : "all keys";
-  std::cout << (change.moved > 0
-                    ? fmt::format("{} of {} would move.\n", percent(change.moved, 3), keys)
-                    : fmt::format("None of {} would move.\n", keys == "all keys" ? "the keys" : keys));
+      change.changes_tag && !change.is_rehashed ? "the keys without a tag" : "the keys";
+  std::cout << fmt::format("{} of {} would move.\n", change.moved > 0 ? percent(change.moved, 3) : "None",
+                           keys);
   if (change.is_rehashed) {
     std::cout << "The hash changes, so keys go from each backend to all, by their new shares.\n";
   } else if (change.changes_tag) {
@@ -118,15 +117,18 @@ int plan(const Invocation& before, const Invocation& after, bool as_json) {
   const Result<Config> new_config = load_config(after.path, after.overrides);
   if (!new_config) return report(new_config.error());
   // What DNS gives for one file can only be compared with addresses in the other.
-  const auto find_ring =
-      old_config->pool.services.empty() && new_config->pool.services.empty() ? ring_of : discover;
-  Result<RingConfig> old_ring = find_ring(*old_config);
+  const bool asks_dns = !old_config->pool.services.empty() || !new_config->pool.services.empty();
+  Result<RingConfig> old_ring = asks_dns ? discover(*old_config) : old_config->pool.ring;
   if (!old_ring) return report(old_ring.error());
-  Result<RingConfig> new_ring = find_ring(*new_config);
+  Result<RingConfig> new_ring = asks_dns ? discover(*new_config) : new_config->pool.ring;
   if (!new_ring) return report(new_ring.error());
 
-  (as_json ? print_plan_as_json
-           : print_plan)(forecast(Placement(std::move(*old_ring)), Placement(std::move(*new_ring))));
+  const Forecast change = forecast(Placement(std::move(*old_ring)), Placement(std::move(*new_ring)));
+  if (as_json) {
+    print_plan_as_json(change);
+  } else {
+    print_plan(change);
+  }
   return finish_output();
 }
 

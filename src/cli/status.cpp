@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <iostream>
+#include <set>
 #include <thread>
 
 #include "admin/admin_client.h"
@@ -20,12 +21,11 @@ namespace {
 constexpr auto between_looks = std::chrono::milliseconds(250);
 constexpr std::size_t progress_width = 30;
 
-// A proxy goes on running while its file is broken, so that must not hide it.
 Result<Address> admin_of(const Invocation& invocation) {
-  Result<Config> config =
+  const Result<Config> config =
       load_config(invocation.overrides.contains("admin") ? "" : invocation.path, invocation.overrides);
-  if (!config) config = load_config("", invocation.overrides);
-  if (!config) return config.error();
+  if (!config)
+    return Error{config.error().message + ". To ask the proxy all the same, name its port with --admin"};
   if (!config->process.admin) return Error{"the admin port is off; set 'admin' to an address"};
   return *config->process.admin;
 }
@@ -71,17 +71,41 @@ std::string stage_of(const Json& handoff) {
 
 std::vector<std::string> problems_of(const Json& status) {
   std::vector<std::string> lines;
-  const auto add = [&](std::string_view heading, const Json& text) {
-    if (!text.is_null()) lines.push_back(fmt::format("{}: {}", heading, words(text)));
-  };
-  add("The file was refused", status.at("reload").at("error"));
-  for (const Json& setting : status.at("reload").at("restart_required")) add("Needs a restart", setting);
-  for (const Json& name : status.at("dns").at("failing"))
-    add("Cannot resolve " + words(name.at("name")), name.at("error"));
-  add("DNS", status.at("dns").at("problem"));
-  add("Held back by a proxy that has the present ring", status.at("handoff").at("held_by"));
-  add("Handoff", status.at("handoff").at("problem"));
+  for (const Json& problem : status.at("problems")) lines.push_back(words(problem));
+  if (const Json& keeper = status.at("handoff").at("held_by"); !keeper.is_null())
+    lines.push_back("Held back by a proxy that has the present ring: " + words(keeper));
   return lines;
+}
+
+// By its name or address, or the start of one up to a dot or the port, as for a pod.
+bool is_listed(const Json& status, const std::string& wanted) {
+  return std::ranges::any_of(status.at("backends"), [&](const Json& backend) {
+    return std::ranges::any_of(
+        std::array{words(backend.at("name")), words(backend.at("address"))}, [&](const std::string& text) {
+          return text == wanted || text.starts_with(wanted + ".") || text.starts_with(wanted + ":");
+        });
+  });
+}
+
+bool is_refused(const Json& status) {
+  return !status.at("reload").at("error").is_null();
+}
+
+// Whether more waiting would change nothing.
+bool is_at_rest(const Json& status, const std::vector<std::string>& without) {
+  if (status.at("reload").at("pending").get<bool>()) return false;
+  const Json& handoff = status.at("handoff");
+  return is_refused(status) || (!handoff.at("active").get<bool>() && !handoff.at("lapsed").get<bool>() &&
+                                std::ranges::none_of(without, [&](const std::string& backend) {
+                                  return is_listed(status, backend);
+                                }));
+}
+
+std::string verdict_on(const Json& status) {
+  const auto released = status.at("handoff").at("released").get<std::vector<std::string>>();
+  return printable(
+      fmt::format("The pool is stable, on {} backends.{}{}", status.at("backends").size(),
+                  released.empty() ? "" : " These can be switched off: ", fmt::join(released, ", ")));
 }
 
 void print_backends(const Json& backends) {
@@ -111,7 +135,19 @@ void print_backends(const Json& backends) {
 // On a terminal it redraws one line. Elsewhere it writes a line for each stage and each tenth.
 class ProgressBar {
  public:
-  void show(const Json& handoff) {
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { erase(); }
+
+  void show(const Json& status) {
+    for (const std::string& problem : problems_of(status)) {
+      if (!said_.insert(problem).second) continue;
+      erase();
+      std::cout << problem << std::endl;
+    }
+    const Json& handoff = status.at("handoff");
+    if (!handoff.at("active").get<bool>()) return;
     const double done = handoff.at("progress");
     const std::string filled = bar(done, 1, progress_width);
     const std::string line =
@@ -122,15 +158,30 @@ class ProgressBar {
     std::cout.flush();
   }
 
-  void say(std::string_view line) const { std::cout << (redraws_ ? clear_line : "") << line << std::endl; }
-  void erase() const { std::cout << (redraws_ ? clear_line : "") << std::flush; }
-
  private:
   static constexpr const char* clear_line = "\r\x1b[K";
 
+  void erase() const { std::cout << (redraws_ ? clear_line : "") << std::flush; }
+
   bool redraws_ = isatty(STDOUT_FILENO) != 0;
   std::pair<std::string, int> step_;
+  std::set<std::string> said_;
 };
+
+// A script may have written the file an instant ago, so one look at a proxy at rest is not enough.
+Result<Json> await_rest(const Result<Address>& admin, const WaitTerms& terms) {
+  const TimePoint give_up_at = terms.limit ? Clock::now() + *terms.limit : never;
+  ProgressBar progress;
+  for (int looks_at_rest = 0;; std::this_thread::sleep_for(between_looks)) {
+    Result<Json> status = fetch_status(admin, "/status");
+    if (!status) return status;
+    looks_at_rest = is_at_rest(*status, terms.without) ? looks_at_rest + 1 : 0;
+    if (looks_at_rest == 2) return status;
+    if (looks_at_rest > 0) continue;
+    progress.show(*status);
+    if (Clock::now() >= give_up_at) return Error{"the pool is not stable yet; keep its backends running"};
+  }
+}
 
 }  // namespace
 
@@ -156,51 +207,19 @@ int show_status(const Invocation& invocation) {
   return finish_output();
 }
 
-int await_handoff(const Invocation& invocation, std::optional<std::chrono::milliseconds> limit) {
-  const Result<Address> admin = admin_of(invocation);
-  const TimePoint give_up_at = limit ? Clock::now() + *limit : never;
-  ProgressBar progress;
-  std::vector<std::string> said;
-  std::vector<std::string> leaving;
-  const auto fail = [&](const Error& error) {
-    progress.erase();
-    return report(error);
-  };
-  // A script may have written the file an instant ago, so one look at a quiet proxy is not enough.
-  for (bool was_quiet = false;; std::this_thread::sleep_for(between_looks)) {
-    const Result<Json> status = fetch_status(admin, "/status");
-    if (!status) return fail(status.error());
-    const Json& handoff = status->at("handoff");
-    const Json& reload = status->at("reload");
-    const bool is_refused = !reload.at("error").is_null();
-    const bool is_quiet =
-        !reload.at("pending").get<bool>() && (is_refused || !handoff.at("active").get<bool>());
-    if (std::exchange(was_quiet, is_quiet) && is_quiet) {
-      if (is_refused) return fail({"the proxy has refused its file: " + words(reload.at("error"))});
-      // A second handoff may have brought one back.
-      for (const Json& backend : status->at("backends"))
-        std::erase(leaving, label_of(backend.at("name"), *parse_address(words(backend.at("address")), 0)));
-      progress.say(leaving.empty()
-                       ? "The pool is stable."
-                       : printable(fmt::format("The pool is stable. These can be switched off: {}",
-                                               fmt::join(leaving, ", "))));
-      return finish_output();
-    }
-    if (is_quiet) continue;
-    if (Clock::now() >= give_up_at) return fail({"the pool is not stable yet; keep its backends running"});
-    // Until keys move, a handoff can still be called off.
-    if (handoff.at("state") != "stable" && handoff.at("state") != "clean")
-      leaving = handoff.at("leaving").get<std::vector<std::string>>();
-    const std::vector<std::string> problems = problems_of(*status);
-    for (const std::string& problem : problems) {
-      if (std::ranges::find(said, problem) == said.end()) progress.say(said.emplace_back(problem));
-    }
-    if (handoff.at("active").get<bool>()) progress.show(handoff);
-  }
+int await_handoff(const Invocation& invocation, const WaitTerms& terms) {
+  const Result<Json> status = await_rest(admin_of(invocation), terms);
+  if (!status) return report(status.error());
+  if (is_refused(*status))
+    return report({"the proxy has refused its file: " + words(status->at("reload").at("error"))});
+  std::cout << verdict_on(*status) << '\n';
+  return finish_output();
 }
 
 int check_ready(const Invocation& invocation) {
-  const Result<Address> admin = admin_of(invocation);
+  // A proxy goes on serving while its file is broken, and must not be restarted for that.
+  const bool is_broken = !load_config(invocation.path, invocation.overrides);
+  const Result<Address> admin = admin_of(is_broken ? Invocation{"", invocation.overrides} : invocation);
   const Result<std::string> answer = admin ? fetch_page(*admin, "/ready") : admin.error();
   return answer ? exit_done : report(answer.error());
 }

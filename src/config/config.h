@@ -64,6 +64,7 @@ struct HandoffConfig {
 struct PoolConfig {
   RingConfig ring;
   std::vector<ServiceConfig> services;  // Their backends are not on a file's ring.
+  bool is_changed_by_dns = false;       // The ring, since the file was taken.
   HandoffConfig handoff;
   bool failover = true;
   std::chrono::milliseconds timeout = std::chrono::seconds(1);

@@ -10,8 +10,10 @@
 
 namespace mcring {
 
-BoardThread::BoardThread(const Commons& commons, Coordinator::Setup setup, Wish wish, Listeners listeners)
+BoardThread::BoardThread(const Commons& commons, const HealthTable& link_health, Coordinator::Setup setup,
+                         Wish wish, Listeners listeners)
     : listeners_(std::move(listeners)),
+      link_health_(link_health),
       loop_(commons.trust),
       coordinating_(loop_.flushes, loop_.deadlines, [this] { return run_coordinator(); }),
       pool_(loop_, *this, commons, 1),
@@ -70,8 +72,8 @@ TimePoint BoardThread::run_coordinator() {
 Link& BoardThread::link(const Address& backend) {
   boost::intrusive_ptr<BackendConnection>& link = links_[backend];
   if (!link) {
-    // No client sees these tokens, and the workers' connections speak for the backend's health.
-    link = new BackendConnection(loop_, backend, 0, std::make_shared<Health>());
+    // No client sees these tokens.
+    link = new BackendConnection(loop_, backend, 0, link_health_.of(backend));
   }
   link->serve({}, timing::licence);
   link->probe_now();  // Polls are the probes, and a back-off would make an outage look longer.

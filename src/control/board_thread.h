@@ -24,7 +24,8 @@ class BoardThread final : private Surroundings, private PoolHost {
     std::function<void(const HandoffReport&)> report;
   };
 
-  BoardThread(const Commons& commons, Coordinator::Setup setup, Wish wish, Listeners listeners);
+  BoardThread(const Commons& commons, const HealthTable& link_health, Coordinator::Setup setup, Wish wish,
+              Listeners listeners);
   BoardThread(const BoardThread&) = delete;
   BoardThread& operator=(const BoardThread&) = delete;
   ~BoardThread();
@@ -60,6 +61,7 @@ class BoardThread final : private Surroundings, private PoolHost {
   [[nodiscard]] TimePoint run_coordinator();
 
   Listeners listeners_;
+  const HealthTable& link_health_;
   Loop loop_;
   Runner coordinating_;
   Pool pool_;

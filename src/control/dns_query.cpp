@@ -25,15 +25,22 @@ DnsQuery::~DnsQuery() {
   if (channel_ != nullptr) ares_destroy(channel_);
 }
 
-void DnsQuery::start(const Question& question, const std::vector<Address>& nameservers) {
-  if (const int status = open_channel(nameservers); status != ARES_SUCCESS) return finish(status, {});
+void DnsQuery::start(const Question& question, const std::vector<Address>& nameservers,
+                     const std::vector<Address>& known) {
+  if (const int status = open_channel(nameservers); status != ARES_SUCCESS) return finish(status);
+  name_ = question.name;
   if (question.type == Question::Type::srv) {
     ares_search(channel_, question.name.c_str(), ns_c_in, ns_t_srv, on_services, this);
   } else {
-    const ares_addrinfo_hints hints{.ai_flags = ARES_AI_NOSORT, .ai_family = AF_UNSPEC};
-    ares_getaddrinfo(channel_, question.name.c_str(), nullptr, &hints, on_addresses, this);
+    for (const Address& address : known) missing_families_.insert(address.is_ipv6() ? AF_INET6 : AF_INET);
+    ask_addresses(AF_UNSPEC);
   }
   await_events();
+}
+
+void DnsQuery::ask_addresses(int family) {
+  const ares_addrinfo_hints hints{.ai_flags = ARES_AI_NOSORT, .ai_family = family};
+  ares_getaddrinfo(channel_, name_.c_str(), nullptr, &hints, on_addresses, this);
 }
 
 int DnsQuery::open_channel(const std::vector<Address>& nameservers) {
@@ -90,36 +97,42 @@ void DnsQuery::await_events() {
   }
 }
 
+// c-ares calls it a success if only one of A and AAAA fails. So a family that has gone is asked for by
+// itself.
 void DnsQuery::on_addresses(void* query, int status, int /*timeouts*/, ares_addrinfo* result) {
-  Finding finding{.ttl = std::chrono::seconds::max()};
+  DnsQuery& self = *static_cast<DnsQuery*>(query);
   for (const auto* node = result != nullptr ? result->nodes : nullptr; node != nullptr;
        node = node->ai_next) {
-    finding.records.push_back({Address::Kind::ip, ip_of(Endpoint(node->ai_addr, node->ai_addrlen))});
-    finding.ttl = std::min(finding.ttl, std::chrono::seconds(node->ai_ttl));
+    self.found_.records.push_back({Address::Kind::ip, ip_of(Endpoint(node->ai_addr, node->ai_addrlen))});
+    self.found_.ttl = std::min(self.found_.ttl, std::chrono::seconds(node->ai_ttl));
+    self.missing_families_.erase(node->ai_family);
   }
   if (result != nullptr) ares_freeaddrinfo(result);
-  static_cast<DnsQuery*>(query)->finish(status, std::move(finding));
+  if (status != ARES_SUCCESS || self.missing_families_.empty()) return self.finish(status);
+  self.ask_addresses(self.missing_families_.extract(self.missing_families_.begin()).value());
 }
 
 // Priorities and weights are left out: Kubernetes changes every weight whenever a pod comes or goes.
 void DnsQuery::on_services(void* query, int status, int /*timeouts*/, unsigned char* reply, int size) {
   ares_srv_reply* first = nullptr;
   if (status == ARES_SUCCESS) status = ares_parse_srv_reply(reply, size, &first);
-  Finding finding;
+  DnsQuery& self = *static_cast<DnsQuery*>(query);
   for (const ares_srv_reply* record = first; record != nullptr; record = record->next) {
     const Result<Address> target = parse_address(fmt::format("{}:{}", record->host, record->port), 0);
-    if (target && target->kind != Address::Kind::unix_path) finding.records.push_back(*target);
+    if (target && target->kind != Address::Kind::unix_path) self.found_.records.push_back(*target);
   }
   ares_free_data(first);
-  static_cast<DnsQuery*>(query)->finish(status, std::move(finding));
+  self.finish(status);
 }
 
-void DnsQuery::finish(int status, Finding finding) {
+void DnsQuery::finish(int status) {
   if (!done_) return;
-  if (finding.records.empty()) {
-    const bool is_denial = status == ARES_SUCCESS || status == ARES_ENODATA || status == ARES_ENOTFOUND;
-    finding = {.error = is_denial ? "there are no such records" : ares_strerror(status),
-               .is_denial = is_denial};
+  Finding finding = std::move(found_);
+  if (status != ARES_SUCCESS && status != ARES_ENODATA && status != ARES_ENOTFOUND) {
+    finding = {.error = status == ARES_ECONNREFUSED ? "each nameserver is down, fails or refuses"
+                                                    : ares_strerror(status)};
+  } else if (finding.records.empty()) {
+    finding = {.error = "there are no such records", .is_denial = true};
   }
   asio::post(timer_.get_executor(),
              [query = weak_from_this(), done = std::exchange(done_, nullptr), finding = std::move(finding)] {

@@ -8,6 +8,8 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "discovery/question.h"
@@ -25,7 +27,9 @@ class DnsQuery : public std::enable_shared_from_this<DnsQuery> {
   ~DnsQuery();
 
   // `done` is never called from within. Without `nameservers` it uses those of the system.
-  void start(const Question& question, const std::vector<Address>& nameservers);
+  // `known` holds the records of the answer before.
+  void start(const Question& question, const std::vector<Address>& nameservers,
+             const std::vector<Address>& known);
 
  private:
   using Descriptor = asio::posix::basic_stream_descriptor<Executor>;
@@ -40,11 +44,15 @@ class DnsQuery : public std::enable_shared_from_this<DnsQuery> {
   static void on_services(void* query, int status, int timeouts, unsigned char* reply, int size);
 
   [[nodiscard]] int open_channel(const std::vector<Address>& nameservers);
+  void ask_addresses(int family);
   void await_events();
   [[nodiscard]] auto process(int readable, int writable);
-  void finish(int status, Finding finding);
+  void finish(int status);
 
   Done done_;
+  std::string name_;
+  std::set<int> missing_families_;  // That it had before.
+  Finding found_{.ttl = std::chrono::seconds::max()};
   Timer timer_;
   std::map<int, Watch> watches_;
   ares_channel channel_ = nullptr;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/log.h"
+#include "board/board.h"
 #include "control/dns_query.h"
 #include "discovery/roster.h"
 #include "net/endpoints.h"
@@ -51,6 +52,7 @@ void log_change(const RingConfig& before, const RingConfig& after) {
 void Membership::follow(const Config& config) {
   file_ = config.pool;
   nameservers_ = config.dns.nameservers;
+  queries_.clear();
   book_.follow(file_, config.dns.refresh, Clock::now());
   published_.reset();
   is_outdated_ = true;
@@ -77,11 +79,12 @@ void Membership::run() {
 }
 
 void Membership::ask(const Question& question, TimePoint now) {
-  if (book_.entries().at(question).is_new) patience_ends_ = now + patience_for_names;
+  const NameBook::Entry& entry = book_.entries().at(question);
+  if (entry.is_new) patience_ends_ = now + patience_for_names;
   std::shared_ptr<DnsQuery>& query = queries_[question];
   query = std::make_shared<DnsQuery>(
       io_, [this, question](Finding finding) { note(question, std::move(finding)); });
-  query->start(question, nameservers_);
+  query->start(question, nameservers_, entry.records);
 }
 
 void Membership::note(const Question& question, Finding finding) {
@@ -103,12 +106,14 @@ void Membership::note(const Question& question, Finding finding) {
 void Membership::revise() {
   is_outdated_ = false;
   Roster roster = roster_of(file_, book_, [this](const Address& peer) { return address_towards(io_, peer); });
+  trust_.set_disowned(std::move(roster.disowned));
   if (std::exchange(problem_, roster.problem) != roster.problem && !problem_.empty())
     log::warning("dns: " + problem_);
   if (!published_ || (roster.fits && roster.ring != *published_)) {
     if (published_) log_change(*published_, roster.ring);
-    published_ = roster.ring;
     PoolConfig pool = file_;
+    pool.is_changed_by_dns = std::exchange(published_, roster.ring).has_value();
+    trust_.add(addresses_of(roster.ring), pool.handoff.allow_neighbours, pool.handoff.allow);
     pool.ring = std::move(roster.ring);
     publish_(pool);
   }

@@ -10,6 +10,7 @@
 #include "config/config.h"
 #include "discovery/name_book.h"
 #include "net/asio.h"
+#include "net/trust.h"
 
 namespace mcring {
 
@@ -20,8 +21,9 @@ class Membership {
   static constexpr std::size_t max_queries = 32;
 
   // `publish` is given the pool with DNS followed: once for each file, and whenever that changes its ring.
-  Membership(asio::io_context& io, std::function<void(const PoolConfig&)> publish)
-      : io_(io), publish_(std::move(publish)), timer_(io) {}
+  // `trust` learns of its backends first.
+  Membership(asio::io_context& io, Trust& trust, std::function<void(const PoolConfig&)> publish)
+      : io_(io), trust_(trust), publish_(std::move(publish)), timer_(io) {}
 
   // It publishes from within, unless it first waits a moment for names that are new.
   void follow(const Config& config);
@@ -38,6 +40,7 @@ class Membership {
   void revise();
 
   asio::io_context& io_;
+  Trust& trust_;
   std::function<void(const PoolConfig&)> publish_;
   PoolConfig file_;
   std::vector<Address> nameservers_;

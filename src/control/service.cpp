@@ -29,7 +29,7 @@ Service::Service(asio::io_context& io, const Config& config, ConfigSource source
       open_file_limit_(raise_open_file_limit()),
       connections_per_backend_(config.process.connections_per_backend),
       reloader_(io, std::move(source), config.process, [this](const Config& file) { take_file(file); }),
-      membership_(io, [this](const PoolConfig& pool) { take_pool(pool); }),
+      membership_(io, trust_, [this](const PoolConfig& pool) { take_pool(pool); }),
       stop_timer_(io),
       heap_trimmer_(io) {
   status_.process.threads = config.process.threads.value_or(default_thread_count());
@@ -69,7 +69,7 @@ void Service::prepare_board(const Commons& commons) {
       apply_limits();
     });
   };
-  board_.emplace(commons, setup, status_.wish, BoardThread::Listeners{grant, report});
+  board_.emplace(commons, status_.polled_health, setup, status_.wish, BoardThread::Listeners{grant, report});
 }
 
 void Service::take_file(const Config& config) {
@@ -80,7 +80,7 @@ void Service::take_file(const Config& config) {
 
 void Service::take_pool(const PoolConfig& pool) {
   status_.accept(pool);
-  trust_.add(addresses_of(pool.ring), pool.handoff.allow_neighbours, pool.handoff.allow);
+
   apply_limits();
   if (board_) board_->configure(status_.wish);
 }

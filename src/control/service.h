@@ -50,9 +50,10 @@ class Service {
   std::size_t connections_per_backend_;
   LimitsConfig limits_;
   Reloader reloader_;
+  Trust trust_;
   Membership membership_;
   Status status_{reloader_.status(), membership_};
-  Trust trust_;
+
   std::optional<BoardThread> board_;
   std::list<Worker> workers_;
   std::list<Listener> listeners_;  // On the first worker's thread, so that one worker means no thread hop.

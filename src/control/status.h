@@ -34,6 +34,7 @@ struct Status {
   // Other threads write these.
   ProcessStats process;
   HealthTable health;
+  HealthTable polled_health;  // As the board's links find it, which are never idle.
   std::shared_ptr<std::atomic<std::uint64_t>> moved_keys = std::make_shared<std::atomic<std::uint64_t>>();
 
   void accept(const PoolConfig& pool) {

@@ -30,9 +30,7 @@ void NameBook::follow(const PoolConfig& file, Duration refresh, TimePoint now) {
   for (const ServiceConfig& service : file.services) listed_.insert(question_of(service));
   revise_names();
   // Whoever edits the file may have edited DNS too.
-  for (auto& [question, entry] : entries_) {
-    if (entry.due != never) schedule(question, entry, now);
-  }
+  for (auto& [question, entry] : entries_) schedule(question, entry, now);
 }
 
 void NameBook::revise_names() {

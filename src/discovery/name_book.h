@@ -25,7 +25,7 @@ class NameBook {
     TimePoint due = long_ago;      // Never, while it is being looked up.
   };
 
-  // Keeps what it knows of the names that stay.
+  // Keeps what it knows of the names that stay. All are due, so lookups under way must be dropped.
   void follow(const PoolConfig& file, Duration refresh, TimePoint now);
 
   // A name to look up now. Its finding must be noted.

@@ -11,30 +11,34 @@
 namespace mcring {
 namespace {
 
-bool is_ipv6(const Address& address) {
-  return address.host.find(':') != std::string::npos;
-}
-
 bool is_loopback(const Address& address) {
   return address.kind == Address::Kind::ip && (address.host.starts_with("127.") || address.host == "::1");
+}
+
+bool is_meant_local(const Address& host) {
+  return host.host.find("localhost") != std::string::npos || host.host.find("loopback") != std::string::npos;
 }
 
 // Every proxy must make the same choice.
 Address locate_host(const Address& host, const NameBook::Entry& entry) {
   if (entry.records.empty()) return host;
-  return {Address::Kind::ip, std::ranges::min_element(entry.records, {}, is_ipv6)->host, host.port};
+  return {Address::Kind::ip, std::ranges::min_element(entry.records, {}, &Address::is_ipv6)->host, host.port};
 }
 
-void add_backends_of(const ServiceConfig& service, const NameBook& book, std::vector<BackendConfig>& found) {
+void add_backends_of(const ServiceConfig& service, const NameBook& book, std::vector<BackendConfig>& found,
+                     std::set<Address>& disowned) {
   const std::size_t before = found.size();
-  for (Address record : book.entries().at(question_of(service)).records) {
+  const NameBook::Entry& entry = book.entries().at(question_of(service));
+  for (Address record : entry.records) {
     if (service.kind == ServiceConfig::Kind::dns) record.port = service.address.port;
     BackendConfig backend{record.to_string(), record, service.weight};
     if (record.kind == Address::Kind::host_name) {
       const NameBook::Entry& target = book.entries().at(question_of_target(record));
-      if (target.records.empty() && target.is_denied) continue;
       backend.address = locate_host(record, target);
+      if (target.is_denied) disowned.insert(backend.address);
+      if (target.is_denied && !entry.is_denied) continue;
     }
+    if (entry.is_denied) disowned.insert(backend.address);
     found.push_back(std::move(backend));
   }
   if (found.size() == before) found.push_back(service.placeholder());
@@ -55,7 +59,7 @@ void replace_own_name(std::vector<BackendConfig>& listed, const PoolConfig& file
   for (std::size_t index = 0; peer && index < listed.size(); ++index) {
     const Address& written = file.ring.backends[index].address;
     Address& address = listed[index].address;
-    if (written.kind != Address::Kind::host_name || written.host == "localhost" || !is_loopback(address))
+    if (written.kind != Address::Kind::host_name || is_meant_local(written) || !is_loopback(address))
       continue;
     const std::optional<std::string> own = own_address(*peer);
     address = own ? Address{Address::Kind::ip, *own, written.port} : written;
@@ -73,11 +77,12 @@ Roster roster_of(const PoolConfig& file, const NameBook& book, const OwnAddress&
     names.insert(backend.name);
     addresses.insert(backend.address);
     if (backend.address.kind != Address::Kind::host_name) continue;
-    backend.address =
-        locate_host(backend.address, book.entries().at({Question::Type::address, backend.address.host}));
+    const NameBook::Entry& entry = book.entries().at({Question::Type::address, backend.address.host});
+    backend.address = locate_host(backend.address, entry);
+    if (entry.is_denied) roster.disowned.insert(backend.address);
   }
   std::vector<BackendConfig> found;
-  for (const ServiceConfig& service : file.services) add_backends_of(service, book, found);
+  for (const ServiceConfig& service : file.services) add_backends_of(service, book, found, roster.disowned);
   replace_own_name(backends, file, found, own_address);
 
   for (std::size_t index = 0; index < backends.size(); ++index) {
@@ -95,7 +100,7 @@ Roster roster_of(const PoolConfig& file, const NameBook& book, const OwnAddress&
   }
 
   if (const auto fault = check_backends(roster.ring, file.handoff.enabled)) {
-    roster = {file.ring, "the backends that DNS gives cannot be used: " + fault->message, false};
+    roster = {file.ring, "the backends that DNS gives cannot be used: " + fault->message, {}, false};
     for (const ServiceConfig& service : file.services) roster.ring.backends.push_back(service.placeholder());
   }
   return roster;

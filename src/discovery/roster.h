@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,9 @@ using OwnAddress = std::function<std::optional<std::string>(const Address& peer)
 
 struct Roster {
   RingConfig ring;
-  std::string problem;  // Something that DNS says and that cannot be followed.
-  bool fits = true;     // Otherwise the backends are too many, and `ring` has none of them.
+  std::string problem;         // Something that DNS says and that cannot be followed.
+  std::set<Address> disowned;  // Those whose names DNS now denies.
+  bool fits = true;            // Otherwise the backends are too many, and `ring` has none of them.
 };
 
 // `book` must follow `file`.

@@ -32,7 +32,7 @@ void Coordinator::take(Wish wish) {
     poller_.emplace(courier_, setup_.name, setup_.seed + wish_.generation, setup_.grace);
     started_ = never;
   }
-  poller_->want({wish_.pool.ring, wish_.pool.failover});
+  poller_->want({wish_.pool.ring, wish_.pool.failover, wish_.pool.is_changed_by_dns});
 }
 
 void Coordinator::on_oldest_topology(std::size_t worker, std::uint64_t serial) {
@@ -195,6 +195,7 @@ void Coordinator::update_report(TimePoint now) {
   const bool same_inputs = report.generation == report_.generation && report.record == report_.record;
   report.on_own_ring = same_inputs ? report_.on_own_ring
                                    : report.record && report.record->board.newest_ring() == wish_.pool.ring;
+  report.released = report.record == report_.record ? report_.released : released_between(report_, report);
   const Claim claim = poller_ ? poller_->claim() : Claim{};
   report.driver = claim.name;
   report.progress = claim.progress;

@@ -51,7 +51,7 @@ void log_new_board(const HandoffReport& before, const HandoffReport& after) {
         fmt::format("routing by board {}: {} backends", board.version, board.from.backends.size()));
   }
   if (before.record->board.to != board.from) return log::info("handoff: called off before any key moved");
-  const std::vector<std::string> left = before.leaving();
+  const std::vector<std::string>& left = after.released;
   log::info(fmt::format("handoff: done, board {}{}{}", board.version,
                         left.empty() ? "" : "; these can be switched off: ", fmt::join(left, ", ")));
 }
@@ -90,6 +90,14 @@ std::vector<std::string> HandoffReport::leaving() const {
       names.push_back(label_of(backend.name, backend.address));
   }
   return names;
+}
+
+std::vector<std::string> released_between(const HandoffReport& before, const HandoffReport& after) {
+  if (!before.record || !after.record || after.record->board.to) return {};
+  if (!before.record->board.to)
+    return before.record->board.from == after.record->board.from ? before.released
+                                                                 : std::vector<std::string>{};
+  return before.record->board.to == after.record->board.from ? before.leaving() : std::vector<std::string>{};
 }
 
 void HandoffLog::add(const HandoffReport& report) {

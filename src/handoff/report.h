@@ -20,6 +20,7 @@ struct HandoffReport {
   bool driving = false;
   std::string driver;
   Progress progress;
+  std::vector<std::string> released;  // What the last handoff took out of use, until the next begins.
 
   [[nodiscard]] std::string_view state() const;
   [[nodiscard]] std::string_view problem() const;
@@ -34,6 +35,9 @@ struct HandoffReport {
 
   bool operator==(const HandoffReport&) const = default;
 };
+
+[[nodiscard]] std::vector<std::string> released_between(const HandoffReport& before,
+                                                        const HandoffReport& after);
 
 // Writes a line for each change between reports.
 class HandoffLog {

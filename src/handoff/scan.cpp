@@ -67,6 +67,9 @@ void Scan::start_dump() {
 
 void Scan::end_pass(TimePoint now) {
   backend().unreachable_since = never;
+  const double done = done_in_pass();
+  done_ += done;
+  backend().fraction_left -= done;
   if (dump_->outcome() == Outcome::put_off)
     return put_off_backend("cannot be dumped yet: " + dump_->reason(), now);
   // Now and then a key is locked by a request. That is not worth a word until it goes on.
@@ -76,14 +79,13 @@ void Scan::end_pass(TimePoint now) {
                                : "has keys that cannot be dealt with; it or their new owner may be down",
                            now);
   if (dump_->outcome() == Outcome::complete) return finish_backend();
-  backend().fraction_left /= 2;
+
   dump_.reset();
 }
 
 void Scan::finish_backend() {
   if (problem_node_ == backend().node) problem_.clear();
-  dump_.reset();
-  backends_.pop_front();
+  drop_backend();
   backoff_ = {};
 }
 
@@ -99,6 +101,11 @@ void Scan::put_off_backend(const std::string& problem, TimePoint now) {
 void Scan::give_up_backend(const std::string& problem) {
   problem_.clear();
   note_problem(problem);
+  drop_backend();
+}
+
+void Scan::drop_backend() {
+  done_ += backend().fraction_left;
   dump_.reset();
   backends_.pop_front();
 }
@@ -110,21 +117,22 @@ void Scan::note_problem(const std::string& problem) {
   problem_node_ = backend().node;
 }
 
-// A dump that overflows does not tell how much follows, so it counts for half of what is left.
-double Scan::fraction_done() const {
-  if (backends_.empty()) return 1;
-  const double weight = dump_ && dump_->outcome() == Outcome::overflowed ? 0.5 : 1;
-  const double of_first =
-      1 - backends_.front().fraction_left * (1 - (dump_ ? weight * dump_->fraction_taken() : 0));
-  return (static_cast<double>(backend_count_ - backends_.size()) + of_first) /
-         static_cast<double>(backend_count_);
+// What the present dump has done, in backends. One that overflows does not tell how much follows, so it
+// counts for half of what is left. After a whole one, a few keys may still need another.
+double Scan::done_in_pass() const {
+  if (!dump_) return 0;
+  return backends_.front().fraction_left * dump_->fraction_taken() *
+         (dump_->outcome() == Outcome::overflowed ? 0.5 : 0.9);
 }
 
 Progress Scan::progress() const {
   return {.problem = problem_,
           .backends_left = backends_.size(),
           .keys_swept = *task_.rings->settings().moved_keys,
-          .percent_scanned = static_cast<std::uint64_t>(100 * fraction_done())};
+          .percent_scanned = backends_.empty()
+                                 ? 100
+                                 : static_cast<std::uint64_t>(100 * (done_ + done_in_pass()) /
+                                                              static_cast<double>(backend_count_))};
 }
 
 }  // namespace mcring

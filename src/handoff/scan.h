@@ -37,7 +37,7 @@ class Scan {
   struct Backend {
     NodeId node;
     TimePoint unreachable_since = never;
-    double fraction_left = 1;  // A guess, after dumps that overflowed.
+    double fraction_left = 1;  // A guess.
   };
 
   // A key is picked if it moves, and its owner on `side` is the backend being dumped. Backends with a mark
@@ -70,13 +70,15 @@ class Scan {
   void start_dump();
   void end_pass(TimePoint now);
   void note_problem(const std::string& problem);
-  [[nodiscard]] double fraction_done() const;
+  void drop_backend();
+  [[nodiscard]] double done_in_pass() const;
 
   Surroundings& surroundings_;
   Task task_;
   NodeId Route::*side_;
   std::deque<Backend> backends_;
   std::size_t backend_count_;
+  double done_ = 0;  // In backends, by the passes that have ended.
   std::shared_ptr<Dump> dump_;
   bool skips_blocked_backend_ = false;
   bool failed_ = false;  // In this pass.

@@ -19,7 +19,7 @@ ErrorCode untrusted() {
 }  // namespace
 
 std::string Dialer::explain(ErrorCode error) {
-  if (error == asio::error::host_not_found) return "its name has not been resolved";
+  if (error == asio::error::host_not_found) return "its name does not resolve";
   return error == untrusted() ? "it is neither in the file nor within handoff.allow" : error.message();
 }
 
@@ -34,7 +34,8 @@ bool Dialer::is_local(ErrorCode error) {
 }
 
 void Dialer::start(const Address& address) {
-  if (address.kind == Address::Kind::host_name) return refuse(asio::error::host_not_found);
+  if (address.kind == Address::Kind::host_name || trust_.is_barred(address))
+    return refuse(asio::error::host_not_found);
   if (!trust_.allows(address)) return refuse(untrusted());
   socket_.async_connect(literal_endpoint(address),
                         [self = shared_from_this(), kind = address.kind](ErrorCode error) {

@@ -27,6 +27,22 @@ void Trust::add(const std::set<Address>& listed, bool allow_neighbours, std::vec
   }
 }
 
+void Trust::set_disowned(std::set<Address> disowned) {
+  const std::scoped_lock lock(mutex_);
+  disowned_ = std::move(disowned);
+  std::erase_if(barred_, [&](const Address& address) { return !disowned_.contains(address); });
+}
+
+void Trust::note_unreachable(const Address& address) {
+  const std::scoped_lock lock(mutex_);
+  if (disowned_.contains(address)) barred_.insert(address);
+}
+
+bool Trust::is_barred(const Address& address) const {
+  const std::scoped_lock lock(mutex_);
+  return barred_.contains(address);
+}
+
 bool Trust::allows(const Address& address) const {
   const std::scoped_lock lock(mutex_);
   if (listed_.contains(address)) return true;

@@ -156,6 +156,7 @@ void BackendConnection::lose(const std::string& reason) {
 }
 
 void BackendConnection::fail(const std::string& reason, Health::Cause cause) {
+  if (state_ == State::probing && cause != Health::Cause::local) loop_.trust.note_unreachable(address_);
   disconnect();
   if (retired_) return;
   backoff_ = std::clamp(2 * backoff_, first_backoff, longest_backoff);

@@ -149,7 +149,9 @@ bool BackendPipeline::deliver_single(Reply& reply, InputBuffer& input) {
 
 void BackendPipeline::complete_front(const Reply& reply, const InputBuffer& input) {
   Exchange& exchange = awaiting_.pop();
-  traffic_.count(exchange.verb(), Traffic::outcome_of(exchange.traits.command, reply.kind));
+  // The steps of a plan look for locks and old copies, so their misses say nothing of the cache.
+  const bool fetches = exchange.started && fetches_value(exchange.traits.command);
+  traffic_.count(exchange.verb(), Traffic::outcome_of(fetches, reply.kind));
   if (exchange.started) traffic_.latency.observe(exchange.started, received_at_);
   if (exchange.requester == nullptr) return exchange.destroy();
   if (exchange.traits.wants_token && !reply.bytes.empty()) [[unlikely]]

@@ -144,13 +144,14 @@ void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
     return on_failure(exchange, Failure::backend_down);
   }
   leave_backend(exchange);
-  if (fetches_value(exchange.traits.command)) window_.on_value(exchange, reply.data.size());
+  const bool fetches = fetches_value(exchange.traits.command);
+  if (fetches) window_.on_value(exchange, reply.data.size());
   const bool is_silent = is_silenced(exchange.traits, kind);
   const bool short_of_room = shed_count_ > 0 || backlog() >= ClientWindow::shed_backlog || Memory::is_full();
   if (short_of_room && !is_silent && drop_value(exchange, kind, reply.data)) [[unlikely]]
     return;
   if (exchange.started) router_.traffic().latency.observe(exchange.started, now);
-  finish(exchange, Traffic::outcome_of(exchange.traits.command, kind), is_silent ? Bytes{} : reply.keep());
+  finish(exchange, Traffic::outcome_of(fetches, kind), is_silent ? Bytes{} : reply.keep());
 }
 
 [[gnu::noinline]] void ClientPipeline::on_failure(Exchange& exchange, Failure failure) {

@@ -15,12 +15,12 @@ struct Loop {
   // One client counts for at most this much of `load`, so that it never makes a loop busy by itself.
   static constexpr std::size_t max_client_load = 32;
 
-  explicit Loop(const Trust& trusted) : trust(trusted) {}
+  explicit Loop(Trust& trusted) : trust(trusted) {}
 
   // Runs until `io` is stopped.
   void run();
 
-  const Trust& trust;
+  Trust& trust;
   // Other threads only post to it, so its sockets need no locks.
   asio::io_context io{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO};
   FlushList flushes{io};

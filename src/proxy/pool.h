@@ -20,7 +20,7 @@ namespace mcring {
 struct Commons {
   ProcessStats& stats;
   const HealthTable& health;
-  const Trust& trust;
+  Trust& trust;
 };
 
 class PoolHost {

@@ -16,9 +16,9 @@ namespace mcring {
 struct Traffic {
   enum class Outcome : std::uint8_t { hit, miss, error, done };
 
-  [[nodiscard]] static Outcome outcome_of(Command command, ReplyKind reply) {
+  [[nodiscard]] static Outcome outcome_of(bool fetches, ReplyKind reply) {
     if (is_error(reply)) return Outcome::error;
-    if (!fetches_value(command)) return Outcome::done;
+    if (!fetches) return Outcome::done;
     return reply == ReplyKind::end || reply == ReplyKind::meta_miss ? Outcome::miss : Outcome::hit;
   }
 

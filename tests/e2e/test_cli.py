@@ -81,6 +81,12 @@ def test_wrong_usage_exits_2(arguments):
     assert (result.returncode, result.stdout) == (2, "") and result.stderr
 
 
+def test_a_list_in_a_variable_may_hold_ipv6_addresses_and_spaces():
+    report = mcring("check", env={"MCRING_BACKEND": "[::1]:1, [::2]"}).stdout
+    assert re.findall(r"^\S+ +(\[\S+)", report, re.M) == ["[::1]:1", "[::2]:11211"]
+    assert mcring("plan", "", "/dev/null").returncode == 2
+
+
 def test_every_example_is_valid(world, tmp_path):
     examples = list((ROOT / "config").glob("*.yaml"))
     for page in ROOT / "README.md", *ROOT.glob("docs/*.md"), ROOT / "docker/kubernetes/app.yaml":

@@ -126,6 +126,38 @@ def test_proxies_that_see_different_records_use_the_same_server(world, dns):
         wires[1 - turn % 2].check(b"get %s\r\n" % key, value(key, b"new") + b"END\r\n")
 
 
+def test_no_old_value_outlasts_a_split_by_a_proxy_that_started_on_all_new_records(world, dns):
+    old, new = world.hosts("xy")
+    entries, early = [f"a.test:{old.port}"], Nameserver(world).serve([("a.test", new.host)])
+    slow = world.proxy(entries, **dns.serve([("a.test", old.host)]).settings)
+    quick = world.proxy(entries, **early.settings)
+    quick.wire().check(store(b"k", b"first"), b"STORED\r\n")
+    slow.wire().check(store(b"k", b"second"), b"STORED\r\n")
+    until(lambda: quick.handoff()["driver"])
+    dns.serve([("a.test", new.host)])
+    await_pool(slow, [new])
+    for proxy in slow, quick:
+        assert proxy.wire().ask(b"get k\r\n") in (b"END\r\n", value(b"k", b"second") + b"END\r\n")
+
+
+def test_an_address_that_dns_has_given_up_is_left_to_its_next_holder(world, dns):
+    (gone,), other = world.hosts("a"), world.backends("b")[0]
+    proxy = world.proxy([{"dns": f"pool.test:{gone.port}"}, other], **dns.serve_pool([gone]).settings)
+    proxy.settle()
+    dns.serve()
+    await_lookups(proxy)
+    gone.process.kill()
+    until(lambda: proxy.backend_status(gone.address)["error"] == "its name does not resolve")
+    stranger = gone.start().wire()
+    before = stranger.stats()["total_connections"]
+    until(lambda: proxy.backend_status(gone.address)["failover"] == "down")
+    fill(proxy.wire(), KEYS)
+    await_lookups(proxy)
+    assert int(stranger.stats()["total_connections"]) <= int(before) + 1  # the probe of start() may count late
+    dns.serve_pool([gone])
+    proxy.await_mark(gone.address, None)
+
+
 def test_a_proxy_that_starts_without_dns_takes_nothing_out_of_the_pool(world, dns):
     a, b, c = world.hosts("abc")
     entries = [a, {"dns": f"pool.test:{a.port}"}]
@@ -133,7 +165,7 @@ def test_a_proxy_that_starts_without_dns_takes_nothing_out_of_the_pool(world, dn
     fill(first.wire(), KEYS)
     stop(first)
     second = world.proxy(entries, **dns.serve().settings)
-    until(lambda: "has not been resolved" in (second.handoff()["problem"] or ""))
+    until(lambda: "does not resolve" in (second.handoff()["problem"] or ""))
     assert second.handoff()["state"] == "stable" and hits(second.wire(), KEYS) == KEYS
 
 

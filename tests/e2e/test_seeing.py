@@ -88,6 +88,7 @@ def test_status_prints_a_table_and_what_is_wrong(world, backends):
     table = status(proxy).stdout
     assert re.search(rf"^a +{backends[0].address} +up +3\d\.\d% +\d+ .* 100\.0% +0$", table, re.M)
     assert re.search(r"^c .* down .* Connection refused$", table, re.M) and "The file was refused" in table
+    assert "with --admin" in mcring("status", "--config", proxy.config).stderr
     waited = status(proxy, "--wait")
     assert waited.returncode == 1 and "has refused its file" in waited.stderr
     stop(proxy)
@@ -109,8 +110,9 @@ def test_wait_returns_when_a_backend_that_was_just_removed_can_be_switched_off(w
 
 def test_wait_says_what_is_in_the_way_and_can_give_up(world, proxy, backends):
     proxy.settle()
+    assert [status(proxy, "--wait", "--timeout", "1s", "--without", name).returncode for name in "cd"] == [1, 0]
     proxy.reload([*backends, world.backend("absent")])
-    until(lambda: proxy.handoff()["problem"])
+    until(lambda: proxy.handoff()["problem"] and proxy.backend_status("absent")["state"] == "down")
     waited = status(proxy, "--wait", "--timeout", "1s")
     assert waited.returncode == 1 and "does not answer" in waited.stdout and "not stable yet" in waited.stderr
 

@@ -96,6 +96,7 @@ TEST_CASE("a bad file is refused with its line, cause and remedy") {
       {"backends: [a]\nhandoff:\n  allow:\n    - 10.0.0.0/33\n", 4, "10.0.0.0/8"},
       {"backends:\n  - {name: caf\xe9, address: a}\n", 2, "UTF-8"},
       {"backends:\n  - srv: _mc._tcp.x:11211\n", 2, "only the name"},
+      {"backends:\n  - srv: a..b\n", 2, "between its dots"},
       {"backends:\n  - dns: 10.0.0.1\n", 2, "not a DNS name"},
       {"backends:\n  - dns: a\n    srv: b\n", 3, "already has 'dns'"},
       {"backends:\n  - {dns: a, name: b}\n", 2, "remove 'name'"},

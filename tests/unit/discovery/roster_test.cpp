@@ -63,6 +63,7 @@ TEST_CASE("names hold their places until DNS answers, and keep its last answer")
   CHECK_FALSE(dns.say("pool", {"10.0.0.3", "[fd00::3]"}));
   for (const char* const name : {"a", "pool", "_s", "t."}) dns.say(name, {});
   CHECK(dns.backends() == resolved);
+  CHECK(dns.roster().disowned.size() == 5);
   CHECK(dns.book.failures() == 4);
 }
 
@@ -74,6 +75,8 @@ TEST_CASE("a target holds its place until DNS says that it does not exist") {
   CHECK(dns.backends() == "t:7 (10.0.0.1:7); u:7; ");
   dns.say("u.", {});
   CHECK_FALSE(dns.book.has_new_names());
+  dns.say("u.", {"10.0.0.2"});
+  dns.say("u.", {});
   CHECK(dns.backends() == "t:7 (10.0.0.1:7); ");
 }
 
