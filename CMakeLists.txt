@@ -29,6 +29,7 @@ endif()
 
 if(MCRING_STATIC)
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  set(OPENSSL_USE_STATIC_LIBS ON)
   add_link_options(-static)
 endif()
 
@@ -37,9 +38,11 @@ find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(MurmurHash REQUIRED IMPORTED_TARGET libmurmurhash)
 pkg_check_modules(Cares REQUIRED IMPORTED_TARGET libcares)
+pkg_check_modules(Md5 REQUIRED IMPORTED_TARGET libmd)
 pkg_check_modules(Yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 find_path(SPDLOG_INCLUDE_DIR spdlog/spdlog.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
@@ -75,8 +78,8 @@ target_compile_definitions(mcring_core
   PUBLIC MCRING_VERSION="${PROJECT_VERSION}" BOOST_ASIO_SEPARATE_COMPILATION
   PRIVATE CARES_NO_DEPRECATED SPDLOG_FMT_EXTERNAL XXH_INLINE_ALL)
 target_link_libraries(mcring_core
-  PUBLIC Boost::headers Threads::Threads fmt::fmt-header-only nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::Cares PkgConfig::MurmurHash PkgConfig::Yaml)
+  PUBLIC Boost::headers OpenSSL::SSL Threads::Threads fmt::fmt-header-only nlohmann_json::nlohmann_json
+  PRIVATE PkgConfig::Cares PkgConfig::Md5 PkgConfig::MurmurHash PkgConfig::Yaml)
 
 file(READ src/admin/status_page.html status_page)
 file(CONFIGURE OUTPUT embedded/status_page.inc CONTENT "R\"html(@status_page@)html\"\n" @ONLY)

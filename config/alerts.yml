@@ -1,9 +1,9 @@
-# Prometheus alert rules. Add this file to `rule_files`. They take each job for the proxies of one pool.
+# Prometheus alert rules. Add this file to `rule_files`. They take the proxies of one job for one fleet.
 groups:
   - name: mcring
     rules:
       - alert: McringBackendFailedOver
-        expr: max by (job, backend) (mcring_backend_failover) > 0
+        expr: max by (job, pool, backend) (mcring_backend_failover) > 0
         for: 1m
         labels: {severity: warning}
         annotations:
@@ -46,9 +46,9 @@ groups:
       - alert: McringLoadImbalance
         # A backend's part of the requests, over its part of the ring. A pool with little to do is left out.
         expr: >-
-          sum by (job, backend) (rate(mcring_backend_requests_total[10m]))
-          / on (job) group_left () (sum by (job) (rate(mcring_backend_requests_total[10m])) > 100)
-          / on (job, backend) (max by (job, backend) (mcring_backend_ring_share_ratio) > 0) > 2
+          sum by (job, pool, backend) (rate(mcring_backend_requests_total[10m]))
+          / on (job, pool) group_left () (sum by (job, pool) (rate(mcring_backend_requests_total[10m])) > 100)
+          / on (job, pool, backend) (max by (job, pool, backend) (mcring_backend_ring_share_ratio) > 0) > 2
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -66,11 +66,11 @@ groups:
           description: Keep removed backends running. `mcring status` says what is in the way.
 
       - alert: McringConfigRefused
-        expr: mcring_config_refused == 1
+        expr: mcring_config_refused == 1 or mcring_secrets_refused == 1
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.instance }} has refused its file"
+          summary: "{{ $labels.instance }} has refused its file, or a certificate"
           description: It serves by the one before, and would not start again. `mcring status` has the error.
 
       - alert: McringDnsFailing

@@ -33,7 +33,7 @@ handoff:                          # how keys follow a change of the ring; or fal
 
 # These and the backends' names and weights decide where keys go.
 # A change starts once no proxy of the pool has the old values.
-distribution: ring
+distribution: ring                # or ketama, as twemproxy. See docs/migrating.md
 hash: murmur3                     # or xxh3
 virtual_nodes: 2048               # points on the ring for each unit of weight
 # hash_tag: "{}"                  # keeps user{42}:name and user{42}:mail together
@@ -51,3 +51,14 @@ backends:
 
   # - dns: memcached.internal:11211                 # a backend for each A or AAAA record
   # - srv: _memcache._tcp.memcached.default.svc     # a backend for each SRV record
+
+# TLS and logins, which need a restart to be turned on or off. See docs/security.md
+# tls: {certificate: proxy.crt, key: proxy.key, client_ca: ca.crt}
+# auth: {file: users}             # lines of USER:PASSWORD; or {env: VARIABLE}
+# backend_tls: {ca: ca.crt, server_name: cache.internal, certificate: proxy.crt, key: proxy.key, verify: true}
+# backend_auth: {env: MEMCACHED_LOGIN}
+
+# pools:                          # each with backends and ring settings of its own
+#   sessions:
+#     prefixes: ["sess:"]         # or its own `listen`
+#     backends: [10.0.1.1]

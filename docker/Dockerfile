@@ -5,7 +5,7 @@ FROM ${BASE} AS build
 WORKDIR /mcring
 # By itself, so that a change of the source does not install everything again.
 COPY scripts/common.sh scripts/
-RUN bash -c 'source scripts/common.sh && install_build_packages'
+RUN bash -c 'source scripts/common.sh && install_build_packages ca-certificates'
 COPY CMakeLists.txt ./
 COPY src src
 RUN cmake -S . -B build -G Ninja -DMCRING_STATIC=ON -DMCRING_UNIFIED=ON \
@@ -16,6 +16,7 @@ FROM scratch
 LABEL org.opencontainers.image.title="mcring" \
       org.opencontainers.image.description="A memcached proxy with warm pool changes"
 COPY --from=build /image /
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /usr/lib/ssl/cert.pem
 ENV PATH=/usr/bin
 USER 65532:65532
 EXPOSE 11211 9150

@@ -54,7 +54,7 @@ boost_package() {
 # GCC uses make to optimise in parallel at link time.
 install_build_packages() {
   install_packages g++ make cmake ninja-build pkgconf "$(boost_package)" libyaml-cpp-dev libmurmurhash-dev \
-    libxxhash-dev libc-ares-dev libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev "$@"
+    libxxhash-dev libmd-dev libc-ares-dev libssl-dev libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev "$@"
 }
 
 # configure DIRECTORY [CMAKE OPTION...]. Warnings are errors in CI.

@@ -18,7 +18,7 @@ std::string_view name_of(BackendFacts::Role role) {
   return names[static_cast<std::size_t>(role)];
 }
 
-std::vector<BackendFacts> backend_facts(const Status& status, const Holdings& holdings) {
+std::vector<BackendFacts> backend_facts(const PoolStatus& status, const Holdings& holdings) {
   using Role = BackendFacts::Role;
   const Board* const board = status.handoff.record ? &status.handoff.record->board : nullptr;
   const Addresses settled = board != nullptr ? addresses_of(board->from) : Addresses{};

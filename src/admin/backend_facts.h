@@ -30,6 +30,6 @@ struct BackendFacts {
 [[nodiscard]] std::string_view name_of(BackendFacts::Role role);
 
 // Those of the wish in its order, and then those that only the board has.
-[[nodiscard]] std::vector<BackendFacts> backend_facts(const Status& status, const Holdings& holdings);
+[[nodiscard]] std::vector<BackendFacts> backend_facts(const PoolStatus& status, const Holdings& holdings);
 
 }  // namespace mcring

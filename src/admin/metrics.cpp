@@ -1,6 +1,7 @@
 #include "admin/metrics.h"
 
 #include <algorithm>
+#include <deque>
 #include <span>
 
 #include "admin/backend_facts.h"
@@ -14,7 +15,7 @@ namespace {
 
 struct LabelledTraffic {
   Labels labels;
-  const Traffic& traffic;
+  Traffic traffic;
 };
 
 // A command appears once it has been used. The two that always do keep a pool at rest from having no series.
@@ -90,47 +91,86 @@ void write_configuration(Exposition& out, const Status& status) {
             reload.error.has_value());
   out.gauge("config_restart_required", "1 while a changed setting waits for a restart.",
             !reload.restart_required.empty());
-
-  const NameBook& book = status.membership.book();
-  out.counter("dns_lookups_total", "Lookups that have ended.", book.lookups());
-  out.counter("dns_failures_total", "Lookups that gave no records.", book.failures());
-  out.gauge(
-      "dns_names_failing", "Names whose latest lookup gave none. They keep their last records.",
-      std::ranges::count_if(book.entries(), [](const auto& entry) { return !entry.second.error.empty(); }));
-  out.gauge("dns_problem", "1 while DNS gives backends that cannot be used.",
-            !status.membership.problem().empty());
-}
-
-void write_handoff(Exposition& out, const Status& status) {
-  const HandoffReport& handoff = status.handoff;
-  out.gauge("handoff_active", "1 until the whole pool is stable on this proxy's ring.", status.is_changing());
-  out.gauge("handoff_progress_ratio", "An estimate; 1 when none is active.", status.fraction_changed());
-  out.begin("handoff_state", "gauge", "1 for the present state.");
-  const auto add_state = [&](std::string_view state) {
-    out.add(Labels().with("state", state), state == handoff.state());
-  };
-  std::ranges::for_each(stage_names, add_state);
-  add_state("starting");
-  add_state("plain");
-  out.gauge("handoff_problem", "1 while something is in the way; /status says what.",
-            status.wish.pool.handoff.enabled && !handoff.problem().empty());
-  out.gauge("handoff_backends_left", "To clean or to sweep.", handoff.progress.backends_left);
-  out.gauge("handoff_keys_swept", "By the driver's latest sweep.", handoff.progress.keys_swept);
-  out.counter("handoff_keys_moved_total", "By requests through this proxy.", status.moved_keys->load());
-  out.gauge("board_version", "Of the newest board that it has seen.",
-            handoff.record ? handoff.record->board.version : 0);
-  out.gauge("board_lapsed", "1 while it cannot read the board, so that reads miss and writes fail.",
-            handoff.lapsed);
-  out.gauge("board_driver", "1 on the proxy that drives.", handoff.driving);
 }
 
 using Figure = std::optional<double>;
 
-struct BackendGauge {
-  std::string_view name;
+template <typename Subject>
+struct Family {
+  std::string_view name;  // That of a counter ends in _total.
   std::string_view help;
-  Figure (*of)(const BackendFacts&);
+  Figure (*of)(const Subject&);
 };
+
+template <typename Subject>
+void write_families(Exposition& out, std::span<const Family<Subject>> families,
+                    const std::vector<const Subject*>& subjects,
+                    const std::vector<LabelledTraffic>& labelled) {
+  for (const Family<Subject>& family : families) {
+    out.begin(family.name, family.name.ends_with("_total") ? "counter" : "gauge", family.help);
+    for (std::size_t index = 0; index < subjects.size(); ++index) {
+      if (const Figure figure = family.of(*subjects[index])) out.add(labelled[index].labels, *figure);
+    }
+  }
+}
+
+Figure failing_names(const PoolStatus& pool) {
+  return std::ranges::count_if(pool.membership.book().entries(),
+                               [](const auto& entry) { return !entry.second.error.empty(); });
+}
+
+constexpr auto pool_families = std::to_array<Family<PoolStatus>>({
+    {"secrets_refused", "1 while a certificate or login file cannot be used, and an earlier one is in force.",
+     [](const PoolStatus& pool) { return Figure(!pool.secrets.problem().empty()); }},
+    {"dns_lookups_total", "Lookups that have ended.",
+     [](const PoolStatus& pool) { return Figure(pool.membership.book().lookups()); }},
+    {"dns_failures_total", "Lookups that gave no records.",
+     [](const PoolStatus& pool) { return Figure(pool.membership.book().failures()); }},
+    {"dns_names_failing", "Names whose latest lookup gave none. They keep their last records.",
+     failing_names},
+    {"dns_problem", "1 while DNS gives backends that cannot be used.",
+     [](const PoolStatus& pool) { return Figure(!pool.membership.problem().empty()); }},
+    {"handoff_active", "1 until the whole pool is stable on this proxy's ring.",
+     [](const PoolStatus& pool) { return Figure(pool.is_changing()); }},
+    {"handoff_progress_ratio", "An estimate; 1 when none is active.",
+     [](const PoolStatus& pool) { return Figure(pool.fraction_changed()); }},
+    {"handoff_problem", "1 while something is in the way; /status says what.",
+     [](const PoolStatus& pool) {
+       return Figure(pool.wish.pool.handoff.enabled && !pool.handoff.problem().empty());
+     }},
+    {"handoff_backends_left", "To clean or to sweep.",
+     [](const PoolStatus& pool) { return Figure(pool.handoff.progress.backends_left); }},
+    {"handoff_keys_swept", "By the driver's latest sweep.",
+     [](const PoolStatus& pool) { return Figure(pool.handoff.progress.keys_swept); }},
+    {"handoff_keys_moved_total", "By requests through this proxy.",
+     [](const PoolStatus& pool) { return Figure(pool.moved_keys->load()); }},
+    {"board_version", "Of the newest board that it has seen.",
+     [](const PoolStatus& pool) {
+       return Figure(pool.handoff.record ? pool.handoff.record->board.version : 0);
+     }},
+    {"board_lapsed", "1 while it cannot read the board, so that reads miss and writes fail.",
+     [](const PoolStatus& pool) { return Figure(pool.handoff.lapsed); }},
+    {"board_driver", "1 on the proxy that drives.",
+     [](const PoolStatus& pool) { return Figure(pool.handoff.driving); }},
+});
+
+void write_pools(Exposition& out, const std::vector<const PoolStatus*>& pools) {
+  std::vector<LabelledTraffic> labelled;
+  labelled.reserve(pools.size());
+  for (const PoolStatus* const pool : pools)
+    labelled.push_back({Labels().with("pool", pool->name()), pool->traffic.total()});
+  write_traffic(out, "", "of clients", labelled);
+  write_families<PoolStatus>(out, pool_families, pools, labelled);
+  out.begin("handoff_state", "gauge", "1 for the present state.");
+  for (std::size_t index = 0; index < pools.size(); ++index) {
+    const auto add_state = [&](std::string_view state) {
+      out.add(labelled[index].labels.with("state", state), state == pools[index]->handoff.state());
+    };
+    std::ranges::for_each(stage_names, add_state);
+    add_state("starting");
+    add_state("plain");
+  }
+}
 
 Figure is_up(const BackendFacts& backend) {
   if (backend.health.state == Health::State::connecting) return std::nullopt;
@@ -142,7 +182,7 @@ Figure held(const BackendFacts& backend) {
   return backend.holding ? Figure(*backend.holding.*figure) : std::nullopt;
 }
 
-constexpr std::array<BackendGauge, 7> backend_gauges{{
+constexpr auto backend_families = std::to_array<Family<BackendFacts>>({
     {"backend_up", "Whether this proxy reaches it. Absent until it has tried.", is_up},
     {"backend_failover", "The pool's mark: 0 none, 1 failing, 2 down, 3 back.",
      [](const BackendFacts& one) { return Figure(one.mark ? 1 + static_cast<int>(*one.mark) : 0); }},
@@ -152,23 +192,24 @@ constexpr std::array<BackendGauge, 7> backend_gauges{{
     {"backend_items", "Items that it holds, by its stats.", held<&Holding::items>},
     {"backend_bytes", "Bytes that it holds, by its stats.", held<&Holding::bytes>},
     {"backend_limit_bytes", "Bytes that it may hold, by its stats.", held<&Holding::limit_bytes>},
-}};
+});
 
-void write_backends(Exposition& out, const std::vector<BackendFacts>& backends) {
-  std::vector<LabelledTraffic> sources;
-  sources.reserve(backends.size());
-  for (const BackendFacts& backend : backends) {
-    sources.push_back(
-        {Labels().with("backend", backend.config.name).with("address", backend.config.address.to_string()),
-         backend.traffic});
-  }
-  for (const BackendGauge& gauge : backend_gauges) {
-    out.begin(gauge.name, "gauge", gauge.help);
-    for (std::size_t index = 0; index < backends.size(); ++index) {
-      if (const Figure figure = gauge.of(backends[index])) out.add(sources[index].labels, *figure);
+void write_backends(Exposition& out, const std::vector<const PoolStatus*>& pools, const Holdings& holdings) {
+  std::deque<BackendFacts> facts;
+  std::vector<const BackendFacts*> backends;
+  std::vector<LabelledTraffic> labelled;
+  for (const PoolStatus* const pool : pools) {
+    for (const BackendFacts& backend : backend_facts(*pool, holdings)) {
+      backends.push_back(&facts.emplace_back(backend));
+      labelled.push_back({Labels()
+                              .with("pool", pool->name())
+                              .with("backend", backend.config.name)
+                              .with("address", backend.config.address.to_string()),
+                          backend.traffic});
     }
   }
-  write_traffic(out, "backend_", "to a backend", sources);
+  write_families<BackendFacts>(out, backend_families, backends, labelled);
+  write_traffic(out, "backend_", "to a backend", labelled);
 }
 
 }  // namespace
@@ -176,11 +217,9 @@ void write_backends(Exposition& out, const std::vector<BackendFacts>& backends) 
 std::string metrics_text(const Status& status, const Holdings& holdings) {
   Exposition out;
   write_process(out, status);
-  const Traffic traffic = status.process.traffic.total();
-  write_traffic(out, "", "of clients", std::array{LabelledTraffic{{}, traffic}});
   write_configuration(out, status);
-  write_handoff(out, status);
-  write_backends(out, backend_facts(status, holdings));
+  write_pools(out, status.pools);
+  write_backends(out, status.pools, holdings);
   return out.finish();
 }
 

@@ -8,6 +8,7 @@
 
 namespace mcring {
 
+// `holdings` are those of all pools.
 [[nodiscard]] std::string metrics_text(const Status& status, const Holdings& holdings);
 
 }  // namespace mcring

@@ -37,12 +37,12 @@ Json describe_dns(const Membership& membership) {
           {"problem", text_or_null(membership.problem())}};
 }
 
-Json describe_handoff(const Status& status) {
-  const HandoffReport& handoff = status.handoff;
+Json describe_handoff(const PoolStatus& pool) {
+  const HandoffReport& handoff = pool.handoff;
   const Progress& progress = handoff.progress;
-  return {{"active", status.is_changing()},
+  return {{"active", pool.is_changing()},
           {"state", handoff.state()},
-          {"progress", status.fraction_changed()},
+          {"progress", pool.fraction_changed()},
           {"board", handoff.record ? Json(handoff.record->board.version) : Json()},
           {"driver", text_or_null(handoff.driver)},
           {"held_by", text_or_null(progress.held_by)},
@@ -51,19 +51,20 @@ Json describe_handoff(const Status& status) {
           {"leaving", handoff.leaving()},
           {"released", handoff.released},
           {"backends_left", progress.backends_left},
-          {"keys_moved", {{"by_sweep", progress.keys_swept}, {"by_requests", status.moved_keys->load()}}}};
+          {"keys_moved", {{"by_sweep", progress.keys_swept}, {"by_requests", pool.moved_keys->load()}}}};
 }
 
-std::vector<std::string> list_problems(const Status& status) {
+std::vector<std::string> list_problems(const Status& status, const PoolStatus& pool) {
   std::vector<std::string> lines;
   const auto add = [&](const std::string& heading, std::string_view text) {
     if (!text.empty()) lines.push_back(heading + ": " + std::string(text));
   };
   add("The file was refused", status.reload.error.value_or(""));
   for (const std::string& setting : status.reload.restart_required) add("Needs a restart", setting);
-  if (status.wish.pool.handoff.enabled) add("Handoff", status.handoff.problem());
-  add("DNS", status.membership.problem());
-  for (const auto& [question, entry] : status.membership.book().entries())
+  if (pool.wish.pool.handoff.enabled) add("Handoff", pool.handoff.problem());
+  add("Keeping the certificates and logins in use", pool.secrets.problem());
+  add("DNS", pool.membership.problem());
+  for (const auto& [question, entry] : pool.membership.book().entries())
     add("Cannot resolve " + question.name, entry.error);
   return lines;
 }
@@ -97,9 +98,10 @@ Json describe_backend(const BackendFacts& backend, bool full) {
 
 }  // namespace
 
-std::string status_json(const Status& status, const Holdings* holdings) {
+std::string status_json(const Status& status, const PoolStatus* chosen, const Holdings* holdings) {
+  const PoolStatus& pool = chosen != nullptr ? *chosen : *status.pools.front();
   const bool full = holdings != nullptr;
-  const RingConfig& ring = status.wish.pool.ring;
+  const RingConfig& ring = pool.wish.pool.ring;
   Json json{
       {"version", own_version},
       {"uptime_seconds", status.process.uptime().count()},
@@ -108,22 +110,28 @@ std::string status_json(const Status& status, const Holdings* holdings) {
       {"clients", status.process.open_connections.load()},
       {"memory", {{"used_bytes", Memory::used()}, {"limit_bytes", Memory::limit()}}},
       {"generation", status.reload.generation},
-      {"problems", list_problems(status)},
+      {"pool", pool.name()},
+      {"pools", Json::array()},
+      {"problems", list_problems(status, pool)},
       {"reload", describe_reload(status.reload)},
-      {"dns", describe_dns(status.membership)},
+      {"dns", describe_dns(pool.membership)},
       {"ring",
-       {{"hash", name_of(ring.key_hash.kind)},
-        {"virtual_nodes", ring.virtual_nodes},
-        {"points", status.wish.placement->ring().point_count()}}},
-      {"handoff", describe_handoff(status)},
+       {{"distribution", ring.key_hash.is_ketama() ? "ketama" : "ring"},
+        {"hash", name_of(ring.key_hash.kind)},
+        {"virtual_nodes", ring.key_hash.is_ketama() ? Json() : Json(ring.virtual_nodes)},
+        {"points", pool.wish.placement->ring().point_count()}}},
+      {"handoff", describe_handoff(pool)},
   };
+  for (const PoolStatus* const other : status.pools) json["pools"].push_back(other->name());
+  if (chosen == nullptr)
+    json["handoff"]["active"] = std::ranges::any_of(status.pools, &PoolStatus::is_changing);
   if (full) {
-    json["traffic"] = describe_traffic(status.process.traffic.total());
+    json["traffic"] = describe_traffic(pool.traffic.total());
     for (std::size_t bucket = 0; bucket + 1 < Latency::bucket_count; ++bucket)
       json["latency_bounds"].push_back(Latency::bound_in_seconds(bucket));
   }
   Json& backends = json["backends"];
-  for (const BackendFacts& backend : backend_facts(status, full ? *holdings : Holdings{})) {
+  for (const BackendFacts& backend : backend_facts(pool, full ? *holdings : Holdings{})) {
     if (full || backend.role != BackendFacts::Role::leaving)
       backends.push_back(describe_backend(backend, full));
   }

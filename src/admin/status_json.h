@@ -8,7 +8,10 @@
 
 namespace mcring {
 
-// With `holdings` it is the full form, which adds the load and the backends that are leaving.
-[[nodiscard]] std::string status_json(const Status& status, const Holdings* holdings);
+// It describes the process and one pool. If none is `chosen`, that is the default one, but a handoff counts
+// as active while any pool has one. With `holdings` it is the full form, which adds the load and the backends
+// that are leaving.
+[[nodiscard]] std::string status_json(const Status& status, const PoolStatus* chosen,
+                                      const Holdings* holdings);
 
 }  // namespace mcring

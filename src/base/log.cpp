@@ -22,6 +22,8 @@ std::string time_of_day() {
                      now.time_since_epoch() / std::chrono::milliseconds(1) % 1000);
 }
 
+thread_local std::string thread_prefix;
+
 class Writer {
  public:
   Writer() { logger_->set_pattern("%v"); }
@@ -61,7 +63,8 @@ class Writer {
 
   static constexpr std::size_t queued_lines = 512;
 
-  void emit(Level level, std::string_view message) {
+  void emit(Level level, std::string_view text) {
+    const std::string message = thread_prefix + std::string(text);
     const std::string time = time_of_day();
     const std::string_view name = level_names[static_cast<std::size_t>(level)];
     if (style_.format == Format::plain) return logger_->info("{} {} {}", time, name, printable(message));
@@ -88,6 +91,10 @@ Writer& writer() {
 
 void set_style(Style style) {
   writer().set_style(style);
+}
+
+void set_thread_prefix(std::string prefix) {
+  thread_prefix = std::move(prefix);
 }
 
 void debug(std::string_view message, Origin origin) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <boost/assert/source_location.hpp>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace mcring::log {
@@ -20,6 +21,9 @@ struct Style {
 };
 
 void set_style(Style style);
+
+// Starts each line that the calling thread writes.
+void set_thread_prefix(std::string prefix);
 
 using Origin = const boost::source_location&;
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "ring/points.h"
-
 namespace mcring {
 namespace {
 
@@ -15,9 +13,9 @@ struct Share {
 
 std::map<std::string_view, Share> shares_by_name(const RingConfig& ring) {
   std::map<std::string_view, Share> shares;
-  for (const BackendConfig& backend : ring.backends) {
-    shares[backend.name] = {point_count(backend.weight, ring.virtual_nodes), backend.address};
-  }
+  const std::vector<std::size_t> points = point_counts(ring);
+  for (std::size_t index = 0; index < points.size(); ++index)
+    shares[ring.backends[index].name] = {points[index], ring.backends[index].address};
   return shares;
 }
 

@@ -26,9 +26,12 @@ struct Invocation {
 [[nodiscard]] int check(const Invocation& invocation);
 
 // Reads the keys from standard input if none is given.
-[[nodiscard]] int locate(const Invocation& invocation, const std::vector<std::string>& keys);
+[[nodiscard]] int locate(const Invocation& invocation, std::string_view pool,
+                         const std::vector<std::string>& keys);
 
 [[nodiscard]] int plan(const Invocation& before, const Invocation& after, bool as_json);
+
+[[nodiscard]] int import_twemproxy(const std::string& path);
 
 struct WaitTerms {
   std::optional<std::chrono::milliseconds> limit;
@@ -42,6 +45,9 @@ struct WaitTerms {
 
 // Prints the error and returns `status`.
 [[nodiscard]] int report(const Error& error, int status = exit_failed);
+
+// Sets one of several pools apart from the one before.
+void print_pool_heading(std::string_view name);
 
 // Reports if standard output could not be written.
 [[nodiscard]] int finish_output();

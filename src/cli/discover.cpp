@@ -6,15 +6,15 @@
 
 namespace mcring {
 
-Result<RingConfig> discover(const Config& config) {
+Result<RingConfig> discover(const PoolConfig& pool, const DnsConfig& dns) {
   log::set_style({.level = log::Level::error});
   asio::io_context io;
   RingConfig ring;
-  Trust unused;
-  Membership membership(io, unused, [&](const PoolConfig& pool) { ring = pool.ring; });
-  membership.follow(config);
+  Access unused;
+  Membership membership(io, unused, [&](const PoolConfig& found) { ring = found.ring; });
+  membership.follow(pool, dns);
   while (membership.book().has_new_names() || !membership.is_settled()) io.run_one();
-  for (const ServiceConfig& service : config.pool.services) {
+  for (const ServiceConfig& service : pool.services) {
     const NameBook::Entry& entry = membership.book().entries().at(question_of(service));
     if (entry.records.empty()) {
       return Error{fmt::format("cannot resolve {} ({}); check the name and 'nameservers'",
@@ -25,8 +25,8 @@ Result<RingConfig> discover(const Config& config) {
   return ring;
 }
 
-Result<RingConfig> ring_of(const Config& config) {
-  return config.pool.services.empty() ? config.pool.ring : discover(config);
+Result<RingConfig> ring_of(const PoolConfig& pool, const DnsConfig& dns) {
+  return pool.services.empty() ? pool.ring : discover(pool, dns);
 }
 
 }  // namespace mcring

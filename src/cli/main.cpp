@@ -21,7 +21,9 @@ class Program {
   Program() {
     app_.set_version_flag("-V,--version", "mcring " + std::string(own_version));
     app_.require_subcommand(0, 1);
-    app_.footer("Each option can come from its variable instead, with commas between addresses.");
+    app_.footer(
+        "Each option can come from its variable instead, with commas between addresses. A MAP is YAML in "
+        "braces.");
     app_.add_option("-c,--config", given_.path, "Serve by this YAML file, and follow its changes")
         ->type_name("FILE")
         ->envname("MCRING_CONFIG");
@@ -35,6 +37,7 @@ class Program {
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? exit_done : exit_usage;
     }
+    if (*importing_) return import_twemproxy(file_);
     if (!admin_.empty()) given_.overrides["admin"] = {admin_};
     if (const auto error = check_overrides(given_.overrides)) return report(*error, exit_usage);
     if (!file_.empty()) given_ = with_file(file_);
@@ -56,7 +59,7 @@ class Program {
       return report({"give --config (MCRING_CONFIG) or --backend (MCRING_BACKEND), and not both"},
                     exit_usage);
     if (*checking_) return check(given_);
-    return *locating_ ? locate(given_, keys_) : serve(given_);
+    return *locating_ ? locate(given_, pool_, keys_) : serve(given_);
   }
 
  private:
@@ -80,12 +83,14 @@ class Program {
   void add_subcommands() {
     checking_->add_option("file,-c,--config", file_, "The YAML file")->type_name("FILE");
     locating_->add_option("-c,--config", file_, "The YAML file")->type_name("FILE");
+    locating_->add_option("--pool", pool_, "For clients of this pool's own listener")->type_name("NAME");
     // As an option, the keys would be taken for lists wherever they stand in brackets.
     locating_->allow_extras()->footer(
         "Keys follow as arguments, after -- if they start with a dash, or else as lines on standard input.");
     planning_->add_option("old", file_, "The YAML file in use")->type_name("FILE")->required();
     planning_->add_option("new", new_file_, "The one to replace it")->type_name("FILE")->required();
     planning_->add_flag("--json", as_json_, "Print JSON");
+    importing_->add_option("file", file_, "Its nutcracker.yml")->type_name("FILE")->required();
     for (CLI::App* const asking : {status_, readiness_}) {
       asking->add_option("--admin", admin_, "Its admin port (default: as for serving)")
           ->type_name("HOST:PORT");
@@ -134,11 +139,14 @@ class Program {
   CLI::App* status_ = app_.add_subcommand("status", "Show a running proxy");
   CLI::App* readiness_ =
       app_.add_subcommand("ready", "Exit 0 if a running proxy is serving, as a health check");
+  CLI::App* importing_ =
+      app_.add_subcommand("import-twemproxy", "Print the mcring YAML for a twemproxy file");
 
   Invocation given_;
   std::string file_;
   std::string new_file_;
   std::string admin_;
+  std::string pool_{default_pool};
   std::string wait_limit_;
   std::vector<std::string> without_;
   std::vector<std::string> keys_;
@@ -151,6 +159,10 @@ class Program {
 int report(const Error& error, int status) {
   std::cerr << "mcring: " << error.message << '\n';
   return status;
+}
+
+void print_pool_heading(std::string_view name) {
+  std::cout << (name == default_pool ? "" : "\n") << "== Pool " << name << " ==\n";
 }
 
 int finish_output() {

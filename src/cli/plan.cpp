@@ -10,6 +10,7 @@
 #include "cli/discover.h"
 #include "cli/table.h"
 #include "config/loader.h"
+#include "config/reload_rules.h"
 #include "routing/forecast.h"
 
 namespace mcring {
@@ -82,10 +83,10 @@ void print_plan(const Forecast& change) {
 }
 
 // The moves are written one at a time, since large pools have millions.
-void print_plan_as_json(const Forecast& change) {
+void print_json_fields(const Forecast& change) {
   const std::vector<std::string> labels = labels_of(change);
   std::cout << fmt::format(
-      "{{\"moved_fraction\": {}, \"rehashed\": {}, \"hash_tag_changed\": {},\n \"backends\": [", change.moved,
+      "\"moved_fraction\": {}, \"rehashed\": {}, \"hash_tag_changed\": {},\n \"backends\": [", change.moved,
       change.is_rehashed, change.changes_tag);
   const char* separator = "\n  ";
   for (std::size_t index = 0; index < labels.size(); ++index) {
@@ -106,7 +107,41 @@ void print_plan_as_json(const Forecast& change) {
               << json_text(
                      {{"from", labels[move.from]}, {"to", labels[move.to]}, {"fraction", move.fraction}});
   }
-  std::cout << "]}\n";
+  std::cout << "]";
+}
+
+using Changes = std::vector<std::pair<std::string, Forecast>>;  // By pool, the default one first.
+
+// The top level is the default pool's.
+void print_json(const Changes& changes) {
+  std::cout << "{";
+  print_json_fields(changes.front().second);
+  std::cout << ",\n \"pools\": {";
+  const char* separator = "";
+  for (const auto& [name, change] : std::span(changes).subspan(1)) {
+    std::cout << std::exchange(separator, ",") << "\n \"" << name << "\": {";
+    print_json_fields(change);
+    std::cout << "}";
+  }
+  std::cout << "}}\n";
+}
+
+// Of the pools that both have.
+Result<Changes> changes_between(const Config& before, const Config& after) {
+  Changes changes;
+  for (const PoolConfig& old_pool : before.pools) {
+    const auto new_pool = std::ranges::find(after.pools, old_pool.name, &PoolConfig::name);
+    if (new_pool == after.pools.end()) continue;
+    // What DNS gives for one file can only be compared with addresses in the other.
+    const bool asks_dns = !old_pool.services.empty() || !new_pool->services.empty();
+    Result<RingConfig> old_ring = asks_dns ? discover(old_pool, before.dns) : old_pool.ring;
+    if (!old_ring) return old_ring.error();
+    Result<RingConfig> new_ring = asks_dns ? discover(*new_pool, after.dns) : new_pool->ring;
+    if (!new_ring) return new_ring.error();
+    changes.emplace_back(old_pool.name,
+                         forecast(Placement(std::move(*old_ring)), Placement(std::move(*new_ring))));
+  }
+  return changes;
 }
 
 }  // namespace
@@ -116,19 +151,18 @@ int plan(const Invocation& before, const Invocation& after, bool as_json) {
   if (!old_config) return report(old_config.error());
   const Result<Config> new_config = load_config(after.path, after.overrides);
   if (!new_config) return report(new_config.error());
-  // What DNS gives for one file can only be compared with addresses in the other.
-  const bool asks_dns = !old_config->pool.services.empty() || !new_config->pool.services.empty();
-  Result<RingConfig> old_ring = asks_dns ? discover(*old_config) : old_config->pool.ring;
-  if (!old_ring) return report(old_ring.error());
-  Result<RingConfig> new_ring = asks_dns ? discover(*new_config) : new_config->pool.ring;
-  if (!new_ring) return report(new_ring.error());
-
-  const Forecast change = forecast(Placement(std::move(*old_ring)), Placement(std::move(*new_ring)));
+  const Result<Changes> changes = changes_between(*old_config, *new_config);
+  if (!changes) return report(changes.error());
   if (as_json) {
-    print_plan_as_json(change);
+    print_json(*changes);
   } else {
-    print_plan(change);
+    for (const auto& [name, change] : *changes) {
+      if (changes->size() > 1) print_pool_heading(name);
+      print_plan(change);
+    }
   }
+  if (const std::optional<Error> obstacle = obstacle_to_reload(*old_config, *new_config))
+    return report({"a running proxy would refuse this change: " + obstacle->message});
   return finish_output();
 }
 

@@ -39,6 +39,20 @@ Result<Json> fetch_status(const Result<Address>& admin, std::string_view target)
   return status;
 }
 
+// One for each pool.
+Result<std::vector<Json>> fetch_pools(const Result<Address>& admin, const std::string& query) {
+  Result<Json> first = fetch_status(admin, "/status?" + query + "pool=default");
+  if (!first) return first.error();
+  std::vector<Json> pools(1, *first);
+  for (const std::string name : first->at("pools")) {
+    if (name == default_pool) continue;
+    Result<Json> next = fetch_status(admin, fmt::format("/status?{}pool={}", query, name));
+    if (!next) return next.error();
+    pools.push_back(std::move(*next));
+  }
+  return pools;
+}
+
 std::string words(const Json& text) {
   return text.is_null() ? "" : printable(text.get<std::string>());
 }
@@ -103,9 +117,10 @@ bool is_at_rest(const Json& status, const std::vector<std::string>& without) {
 
 std::string verdict_on(const Json& status) {
   const auto released = status.at("handoff").at("released").get<std::vector<std::string>>();
-  return printable(
-      fmt::format("The pool is stable, on {} backends.{}{}", status.at("backends").size(),
-                  released.empty() ? "" : " These can be switched off: ", fmt::join(released, ", ")));
+  return printable(fmt::format(
+      "The pool{} is stable, on {} backends.{}{}",
+      status.at("pools").size() > 1 ? " " + words(status.at("pool")) : "", status.at("backends").size(),
+      released.empty() ? "" : " These can be switched off: ", fmt::join(released, ", ")));
 }
 
 void print_backends(const Json& backends) {
@@ -169,50 +184,58 @@ class ProgressBar {
 };
 
 // A script may have written the file an instant ago, so one look at a proxy at rest is not enough.
-Result<Json> await_rest(const Result<Address>& admin, const WaitTerms& terms) {
+Result<std::vector<Json>> await_rest(const Result<Address>& admin, const WaitTerms& terms) {
   const TimePoint give_up_at = terms.limit ? Clock::now() + *terms.limit : never;
   ProgressBar progress;
   for (int looks_at_rest = 0;; std::this_thread::sleep_for(between_looks)) {
-    Result<Json> status = fetch_status(admin, "/status");
-    if (!status) return status;
-    looks_at_rest = is_at_rest(*status, terms.without) ? looks_at_rest + 1 : 0;
-    if (looks_at_rest == 2) return status;
+    Result<std::vector<Json>> pools = fetch_pools(admin, "");
+    if (!pools) return pools;
+    const auto busy =
+        std::ranges::find_if(*pools, [&](const Json& pool) { return !is_at_rest(pool, terms.without); });
+    looks_at_rest = busy == pools->end() ? looks_at_rest + 1 : 0;
+    if (looks_at_rest == 2) return pools;
     if (looks_at_rest > 0) continue;
-    progress.show(*status);
+    progress.show(*busy);
     if (Clock::now() >= give_up_at) return Error{"the pool is not stable yet; keep its backends running"};
   }
+}
+
+void print_status(const Json& status) {
+  const Json& handoff = status.at("handoff");
+  const Json& traffic = status.at("traffic");
+  std::cout << fmt::format(
+      "Pool: {}{}. Requests: {}. Hits: {}. Errors: {}.\n", stage_of(handoff),
+      handoff.at("active").get<bool>() ? ", " + percent(handoff.at("progress"), 0) + " done" : "",
+      traffic.at("requests").dump(), hit_rate(traffic), traffic.at("errors").dump());
+  for (const std::string& problem : problems_of(status)) std::cout << problem << '\n';
+  std::cout << '\n';
+  print_backends(status.at("backends"));
 }
 
 }  // namespace
 
 int show_status(const Invocation& invocation) {
-  const Result<Json> fetched = fetch_status(admin_of(invocation), "/status?full");
-  if (!fetched) return report(fetched.error());
-  const Json& status = *fetched;
-  const Json& handoff = status.at("handoff");
-  const Json& traffic = status.at("traffic");
-  std::cout << fmt::format("mcring {}, {} for {} s, generation {}\n", words(status.at("version")),
-                           status.at("serving").get<bool>() ? "serving" : "stopping after serving",
-                           status.at("uptime_seconds").dump(), status.at("generation").dump())
-            << fmt::format("Clients: {}. Requests: {}. Hits: {}. Errors: {}. Buffers: {}.\n",
-                           status.at("clients").dump(), traffic.at("requests").dump(), hit_rate(traffic),
-                           traffic.at("errors").dump(), mebibytes(status.at("memory").at("used_bytes")))
-            << fmt::format("Pool: {}{}\n", stage_of(handoff),
-                           handoff.at("active").get<bool>()
-                               ? ", " + percent(handoff.at("progress"), 0) + " done"
-                               : "");
-  for (const std::string& problem : problems_of(status)) std::cout << problem << '\n';
-  std::cout << '\n';
-  print_backends(status.at("backends"));
+  const Result<std::vector<Json>> pools = fetch_pools(admin_of(invocation), "full&");
+  if (!pools) return report(pools.error());
+  const Json& process = pools->front();
+  std::cout << fmt::format("mcring {}, {} for {} s. Generation: {}. Clients: {}. Buffers: {}.\n",
+                           words(process.at("version")),
+                           process.at("serving").get<bool>() ? "serving" : "stopping after serving",
+                           process.at("uptime_seconds").dump(), process.at("generation").dump(),
+                           process.at("clients").dump(), mebibytes(process.at("memory").at("used_bytes")));
+  for (const Json& pool : *pools) {
+    if (pools->size() > 1) print_pool_heading(words(pool.at("pool")));
+    print_status(pool);
+  }
   return finish_output();
 }
 
 int await_handoff(const Invocation& invocation, const WaitTerms& terms) {
-  const Result<Json> status = await_rest(admin_of(invocation), terms);
-  if (!status) return report(status.error());
-  if (is_refused(*status))
-    return report({"the proxy has refused its file: " + words(status->at("reload").at("error"))});
-  std::cout << verdict_on(*status) << '\n';
+  const Result<std::vector<Json>> pools = await_rest(admin_of(invocation), terms);
+  if (!pools) return report(pools.error());
+  if (is_refused(pools->front()))
+    return report({"the proxy has refused its file: " + words(pools->front().at("reload").at("error"))});
+  for (const Json& pool : *pools) std::cout << verdict_on(pool) << '\n';
   return finish_output();
 }
 

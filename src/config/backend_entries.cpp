@@ -28,15 +28,17 @@ Result<ServiceConfig> parse_service(std::string_view kind, std::string_view text
 }
 
 // "dns:11211" is a host with that name.
-Entry read_short_entry(const Setting& item) {
+Entry read_short_entry(const Setting& item, const RingConfig& ring) {
   const std::string text = item.text();
-  if ((!text.starts_with("dns:") && !text.starts_with("srv:")) || parse_number<unsigned>(text.substr(4)))
-    return BackendConfig{text, item.read(parse_memcached_address)};
+  if ((!text.starts_with("dns:") && !text.starts_with("srv:")) || parse_number<unsigned>(text.substr(4))) {
+    const Address address = item.read(parse_memcached_address);
+    return BackendConfig{default_name(ring, text, address), address};
+  }
   return item.read([](std::string_view whole) { return parse_service(whole.substr(0, 3), whole.substr(4)); });
 }
 
-Entry read_entry(const Setting& item) {
-  if (!item.is_map()) return read_short_entry(item);
+Entry read_entry(const Setting& item, const RingConfig& ring) {
+  if (!item.is_map()) return read_short_entry(item, ring);
   BackendConfig backend;
   std::optional<Setting> place;
   for (const Setting& setting : item.entries(backend_keys)) {
@@ -53,7 +55,7 @@ Entry read_entry(const Setting& item) {
   if (!place) item.refuse("this backend has no address; add 'address: HOST:PORT'");
   if (place->key() == "address") {
     backend.address = place->read(parse_memcached_address);
-    if (backend.name.empty()) backend.name = place->text();
+    if (backend.name.empty()) backend.name = default_name(ring, place->text(), backend.address);
     return backend;
   }
   if (!backend.name.empty()) item.refuse("DNS names the backends of this entry; remove 'name'");
@@ -72,7 +74,7 @@ void read_backends(const Setting& list, PoolConfig& pool) {
   }
   RingConfig one_for_each = pool.ring;
   for (const Setting& item : items) {
-    const Entry entry = read_entry(item);
+    const Entry entry = read_entry(item, pool.ring);
     if (const auto* const service = std::get_if<ServiceConfig>(&entry)) {
       one_for_each.backends.push_back(pool.services.emplace_back(*service).placeholder());
     } else {

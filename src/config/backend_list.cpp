@@ -25,6 +25,7 @@ std::optional<BackendListFault> check_backends(const RingConfig& ring, bool shar
   std::unordered_set<std::string_view> names;
   std::unordered_set<std::string> addresses;
   double points = 0;
+  for (const std::size_t count : point_counts(ring)) points += static_cast<double>(count);
   std::size_t size = 0;
   for (std::size_t index = 0; index < ring.backends.size(); ++index) {
     const BackendConfig& backend = ring.backends[index];
@@ -37,7 +38,7 @@ std::optional<BackendListFault> check_backends(const RingConfig& ring, bool shar
                               fmt::format("the address {} is repeated; list it once, with a higher weight",
                                           quote(backend.address.to_string()))};
     }
-    points += static_cast<double>(point_count(backend.weight, ring.virtual_nodes));
+
     size += backend.name.size() + backend.address.to_string().size() + entry_overhead;
   }
   if (points == 0)

@@ -2,10 +2,37 @@
 
 #include <algorithm>
 
+#include "ring/points.h"
+
 namespace mcring {
 
 BackendConfig ServiceConfig::placeholder() const {
   return {kind == Kind::dns ? "dns:" + address.to_string() : "srv:" + address.host, address, weight};
+}
+
+std::vector<std::size_t> point_counts(const RingConfig& ring) {
+  double total_weight = 0;
+  std::size_t owners = 0;
+  for (const BackendConfig& backend : ring.backends) {
+    total_weight += backend.weight;
+    owners += backend.weight > 0 ? 1 : 0;
+  }
+  std::vector<std::size_t> counts;
+  counts.reserve(ring.backends.size());
+  for (const BackendConfig& backend : ring.backends) {
+    counts.push_back(ring.key_hash.is_ketama() ? ketama_point_count(backend.weight, total_weight, owners)
+                                               : point_count(backend.weight, ring.virtual_nodes));
+  }
+  return counts;
+}
+
+// Under ketama it is what twemproxy makes a server's points from, which leaves out the usual port.
+std::string default_name(const RingConfig& ring, std::string_view written, const Address& address) {
+  if (!ring.key_hash.is_ketama()) return std::string(written);
+  if (address.kind == Address::Kind::unix_path) return address.host + ":";
+  const std::string host(address.is_ipv6() ? written.substr(1, written.find(']') - 1)
+                                           : written.substr(0, written.find(':')));
+  return address.port == default_memcached_port ? host : host + ":" + std::to_string(address.port);
 }
 
 std::string label_of(const std::string& name, const Address& address) {
@@ -20,17 +47,6 @@ std::vector<BackendConfig> sorted_by_name(std::vector<BackendConfig> backends) {
 bool RingConfig::operator==(const RingConfig& other) const {
   return key_hash == other.key_hash && virtual_nodes == other.virtual_nodes &&
          (backends == other.backends || sorted_by_name(backends) == sorted_by_name(other.backends));
-}
-
-std::vector<std::string> changed_settings(const ProcessConfig& before, const ProcessConfig& after) {
-  std::vector<std::string> names;
-  if (!std::ranges::is_permutation(before.listen, after.listen)) names.emplace_back("listen");
-  if (before.admin != after.admin) names.emplace_back("admin");
-  if (before.threads != after.threads) names.emplace_back("threads");
-  if (before.connections_per_backend != after.connections_per_backend) {
-    names.emplace_back("connections_per_backend");
-  }
-  return names;
 }
 
 }  // namespace mcring

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/address.h"
@@ -20,6 +21,8 @@ namespace mcring {
 inline constexpr std::uint16_t default_memcached_port = 11211;
 inline constexpr std::uint16_t default_admin_port = 9150;
 inline constexpr std::size_t max_threads = 256;
+inline constexpr std::size_t max_pools = 64;
+inline constexpr std::string_view default_pool = "default";
 
 struct BackendConfig {
   std::string name;
@@ -60,20 +63,45 @@ struct HandoffConfig {
   std::vector<Subnet> allow;
 };
 
-// A reload can change all of these.
+// Each file is a path, and empty if it was not given.
+struct TlsConfig {
+  std::string certificate;  // Of mcring itself, with its chain.
+  std::string key;
+  std::string ca;  // Who signs for the other side. Clients need no certificate without it.
+  // Both are for backends only.
+  std::string server_name;
+  bool verify = true;
+};
+
+// Where USER:PASSWORD lines are. One of the two is set.
+struct LoginSource {
+  std::string file;
+  std::string variable;
+};
+
+struct SecurityConfig {
+  std::optional<TlsConfig> tls;
+  std::optional<LoginSource> auth;
+  std::optional<TlsConfig> backend_tls;
+  std::optional<LoginSource> backend_auth;
+};
+
 struct PoolConfig {
+  std::string name{default_pool};
+  std::vector<Address> listen;
+  std::vector<std::string> prefixes;  // Of the keys that it takes from the default pool's clients.
   RingConfig ring;
   std::vector<ServiceConfig> services;  // Their backends are not on a file's ring.
   bool is_changed_by_dns = false;       // The ring, since the file was taken.
   HandoffConfig handoff;
   bool failover = true;
   std::chrono::milliseconds timeout = std::chrono::seconds(1);
-  std::size_t max_value_size = 32 * mib;
+  std::size_t max_value_size = 32 * mib;  // The same in all pools.
+  SecurityConfig security;
 };
 
 // These hold from start to exit.
 struct ProcessConfig {
-  std::vector<Address> listen{{Address::Kind::ip, "127.0.0.1", default_memcached_port}};
   std::optional<Address> admin = Address{Address::Kind::ip, "127.0.0.1", default_admin_port};
   std::optional<std::size_t> threads;  // By default, from the CPUs available.
   std::size_t connections_per_backend = 1;
@@ -96,16 +124,19 @@ struct Config {
   LimitsConfig limits;
   log::Style log;
   DnsConfig dns;
-  PoolConfig pool;
+  std::vector<PoolConfig> pools;  // The default one, and then the others by name.
 };
+
+// By backend.
+[[nodiscard]] std::vector<std::size_t> point_counts(const RingConfig& ring);
+
+// For a backend that is given none. `written` is its address as the file or DNS spells it.
+[[nodiscard]] std::string default_name(const RingConfig& ring, std::string_view written,
+                                       const Address& address);
 
 // How messages speak of a backend.
 [[nodiscard]] std::string label_of(const std::string& name, const Address& address);
 
 [[nodiscard]] std::vector<BackendConfig> sorted_by_name(std::vector<BackendConfig> backends);
-
-// The names of the settings that differ.
-[[nodiscard]] std::vector<std::string> changed_settings(const ProcessConfig& before,
-                                                        const ProcessConfig& after);
 
 }  // namespace mcring

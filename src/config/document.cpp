@@ -17,6 +17,7 @@ namespace mcring {
 namespace {
 
 constexpr int max_merges = 16;  // Per map. Aliases can form cycles, or multiply.
+constexpr std::size_t max_named_entries = 1024;
 
 int line_of(const YAML::Mark& mark) {
   return std::max(mark.line, 0) + 1;
@@ -130,7 +131,9 @@ void Setting::collect(std::span<const std::string_view> known, std::vector<Setti
   for (const auto& pair : value_) {
     const Setting entry(pair.first.Scalar(), pair.second, line_of(pair.first.Mark()));
     if (!pair.first.IsScalar()) entry.refuse(fmt::format("this is not a plain value; {}", quoting_remedy));
-    if (entry.key() != "<<" && std::ranges::find(known, entry.key()) == known.end()) {
+    if (known.empty() && own.size() == max_named_entries)
+      entry.refuse("there are too many entries here; remove some");
+    if (entry.key() != "<<" && !known.empty() && std::ranges::find(known, entry.key()) == known.end()) {
       entry.refuse(unknown_key(entry.key(), known, parse_number<unsigned>(pair.second.Scalar()) > 1024U));
     }
     if (const auto first = std::ranges::find(own, entry.key(), &Setting::key); first != own.end()) {
@@ -177,17 +180,27 @@ std::string Setting::text() const {
   return *expanded;
 }
 
+std::size_t Setting::count(std::size_t most) const {
+  return read([most](std::string_view text) { return parse_count(text, most); });
+}
+
+const Setting* find_setting(const std::vector<Setting>& settings, std::string_view key) {
+  const auto found =
+      std::find_if(settings.rbegin(), settings.rend(), [&](const Setting& one) { return one.key() == key; });
+  return found == settings.rend() ? nullptr : &*found;
+}
+
 void Setting::refuse_value(std::string_view written, const Error& error) const {
   refuse(fmt::format("{} is not valid for '{}': {}", quote(written), key_, printable(error.message)));
 }
 
-Setting parse_document(const std::string& text) {
+Setting parse_document(const std::string& text, const std::string& key) {
   try {
     refuse_invisible_faults(text);
     require_one_document(text);
     const YAML::Node root = YAML::Load(text);
     if (root.IsNull()) throw ConfigFault(1, "the file is empty; list at least one address under 'backends:'");
-    return {"", root, line_of(root.Mark())};
+    return {key, root, line_of(root.Mark())};
   } catch (const YAML::DeepRecursion& error) {
     throw ConfigFault(line_of(error.mark), "lists or maps nest too deeply; remove the extra brackets");
   } catch (const YAML::Exception& error) {

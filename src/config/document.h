@@ -34,6 +34,9 @@ class Setting {
   // The entries of a map, with merge keys applied. Each must be one of `known`, and appear once.
   [[nodiscard]] std::vector<Setting> entries(std::span<const std::string_view> known) const;
 
+  // The same for a map whose keys are the file's own choice.
+  [[nodiscard]] std::vector<Setting> named_entries() const { return entries({}); }
+
   // The items of a list. A single value counts as a list of one.
   [[nodiscard]] std::vector<Setting> items() const;
 
@@ -48,6 +51,8 @@ class Setting {
     return *result;
   }
 
+  [[nodiscard]] std::size_t count(std::size_t most) const;
+
   [[noreturn]] void refuse(const std::string& message) const { throw ConfigFault(line_, message); }
 
  private:
@@ -59,7 +64,10 @@ class Setting {
   int line_;
 };
 
+// The last with that key, or null.
+[[nodiscard]] const Setting* find_setting(const std::vector<Setting>& settings, std::string_view key);
+
 // The top level of the one document in `text`.
-[[nodiscard]] Setting parse_document(const std::string& text);
+[[nodiscard]] Setting parse_document(const std::string& text, const std::string& key = "");
 
 }  // namespace mcring

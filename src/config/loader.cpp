@@ -8,20 +8,17 @@
 #include <fstream>
 #include <system_error>
 
-#include "base/printable.h"
-#include "config/backend_entries.h"
 #include "config/document.h"
+#include "config/pool_settings.h"
 #include "config/values.h"
-#include "ring/points.h"
 
 namespace mcring {
 namespace {
 
 constexpr std::size_t max_file_size = 16 * mib;
-constexpr std::size_t max_listen_addresses = 64;
+
 constexpr std::size_t max_nameservers = 8;
 constexpr std::size_t max_connections = 10'000'000;
-constexpr std::size_t max_sweep_rate = 10'000'000;
 
 constexpr int not_in_file = 0;  // The line of a setting that comes from an option.
 
@@ -30,27 +27,6 @@ constexpr auto top_keys = [] {
   std::ranges::transform(top_settings, keys.begin(), &TopSetting::key);
   return keys;
 }();
-constexpr std::array<std::string_view, 4> handoff_keys{"sweep_rate", "linger", "flush_if_no_dump", "allow"};
-
-std::size_t read_count(const Setting& setting, std::size_t most) {
-  return setting.read([most](std::string_view text) { return parse_count(text, most); });
-}
-
-std::vector<Address> read_listen(const Setting& setting) {
-  std::vector<Address> addresses;
-  for (const Setting& item : setting.items()) {
-    const Address address = item.read(parse_memcached_address);
-    if (std::ranges::find(addresses, address) != addresses.end()) {
-      item.refuse(quote(address.to_string()) + " is repeated under 'listen'; remove one");
-    }
-    if (addresses.size() == max_listen_addresses) {
-      item.refuse(fmt::format("'listen' takes at most {} addresses; remove some", max_listen_addresses));
-    }
-    addresses.push_back(address);
-  }
-  if (addresses.empty()) setting.refuse("'listen' is empty; give an address or remove the line");
-  return addresses;
-}
 
 std::vector<Address> read_nameservers(const Setting& setting) {
   std::vector<Address> servers;
@@ -60,86 +36,57 @@ std::vector<Address> read_nameservers(const Setting& setting) {
   return servers;
 }
 
-void read_distribution(const Setting& setting) {
-  if (setting.text() != "ring") setting.refuse(quote(setting.text()) + " is not a distribution; use ring");
-}
-
-HandoffConfig read_handoff(const Setting& section) {
-  if (!section.is_map()) return {.enabled = section.read(parse_switch)};
-  HandoffConfig handoff;
-  for (const Setting& setting : section.entries(handoff_keys)) {
-    const std::string& key = setting.key();
-    if (key == "sweep_rate") handoff.sweep_rate = read_count(setting, max_sweep_rate);
-    if (key == "linger") handoff.linger = setting.read(parse_linger);
-    if (key == "flush_if_no_dump") handoff.flush_if_no_dump = setting.read(parse_switch);
-    if (key == "allow") {
-      handoff.allow_neighbours = false;
-      for (const Setting& item : setting.items()) handoff.allow.push_back(item.read(parse_subnet));
-    }
-  }
-  return handoff;
-}
-
 void read_setting(const Setting& setting, Config& config) {
   const std::string& key = setting.key();
-  if (key == "listen") config.process.listen = read_listen(setting);
   if (key == "admin") config.process.admin = setting.read(parse_admin);
-  if (key == "threads") config.process.threads = read_count(setting, max_threads);
-  if (key == "connections_per_backend") config.process.connections_per_backend = read_count(setting, 64);
-  if (key == "timeout") config.pool.timeout = setting.read(parse_timeout);
-  if (key == "max_value_size") config.pool.max_value_size = setting.read(parse_value_size);
+  if (key == "threads") config.process.threads = setting.count(max_threads);
+  if (key == "connections_per_backend") config.process.connections_per_backend = setting.count(64);
   if (key == "max_memory") config.limits.max_memory = setting.read(parse_memory_size);
-  if (key == "max_connections") config.limits.max_connections = read_count(setting, max_connections);
+  if (key == "max_connections") config.limits.max_connections = setting.count(max_connections);
   if (key == "drain_period") config.limits.drain_period = setting.read(parse_drain_period);
   if (key == "log_level") config.log.level = setting.read(parse_log_level);
   if (key == "log_format") config.log.format = setting.read(parse_log_format);
   if (key == "nameservers") config.dns.nameservers = read_nameservers(setting);
   if (key == "dns_refresh") config.dns.refresh = setting.read(parse_refresh);
-  if (key == "handoff") config.pool.handoff = read_handoff(setting);
-  if (key == "failover") config.pool.failover = setting.read(parse_switch);
-  if (key == "distribution") read_distribution(setting);
-  if (key == "hash") config.pool.ring.key_hash.kind = setting.read(parse_hash);
-  if (key == "hash_tag") config.pool.ring.key_hash.tag = setting.read(parse_hash_tag);
-  if (key == "virtual_nodes") config.pool.ring.virtual_nodes = read_count(setting, max_ring_points);
 }
 
-// Whichever of the two the file leaves out makes way for the other.
-void fit_values_to_memory(const std::vector<Setting>& settings, Config& config) {
-  std::size_t& memory = config.limits.max_memory;
-  std::size_t& value = config.pool.max_value_size;
-  if (value * Memory::values_in_limit <= memory) return;
-  const auto memory_setting = std::ranges::find(settings, "max_memory", &Setting::key);
-  if (memory_setting == settings.end()) {
-    memory = value * Memory::values_in_limit;
-  } else if (std::ranges::find(settings, "max_value_size", &Setting::key) == settings.end()) {
-    value = memory / Memory::values_in_limit;
-  } else {
+// Whichever of that and `memory` the file leaves out makes way for the other.
+std::size_t read_max_value_size(const std::vector<Setting>& settings, std::size_t& memory) {
+  const Setting* const value_setting = find_setting(settings, "max_value_size");
+  const Setting* const memory_setting = find_setting(settings, "max_memory");
+  if (value_setting == nullptr)
+    return std::min(PoolConfig{}.max_value_size, memory / Memory::values_in_limit);
+  const std::size_t value = value_setting->read(parse_value_size);
+  if (memory_setting != nullptr && value * Memory::values_in_limit > memory) {
     memory_setting->refuse(
         fmt::format("'max_memory' must be at least {} times 'max_value_size'; raise it, or lower that",
                     Memory::values_in_limit));
   }
+  memory = std::max(memory, value * Memory::values_in_limit);
+  return value;
 }
 
 // A later setting replaces an earlier one of the same key.
 Config read_config(const std::vector<Setting>& settings) {
   Config config;
   for (const Setting& setting : settings) read_setting(setting, config);
-  fit_values_to_memory(settings, config);
-  // These come last, because the size of the ring depends on the others.
-  const auto backends = std::ranges::find(settings, "backends", &Setting::key);
-  if (backends != settings.end()) read_backends(*backends, config.pool);
+  const std::size_t max_value_size = read_max_value_size(settings, config.limits.max_memory);
+  config.pools = read_pools(settings);
+  for (PoolConfig& pool : config.pools) pool.max_value_size = max_value_size;
   return config;
 }
 
 std::vector<Setting> settings_in_file(const std::string& text) {
   const Setting root = parse_document(text);
   std::vector<Setting> settings = root.entries(top_keys);
-  if (std::ranges::find(settings, "backends", &Setting::key) == settings.end())
+  if (find_setting(settings, "backends") == nullptr)
     root.refuse("'backends' is missing; list at least one address under 'backends:'");
   return settings;
 }
 
 Setting setting_of_option(const std::string& key, const std::vector<std::string>& values) {
+  const bool takes_map = std::ranges::find(top_settings, key, &TopSetting::key)->value == "MAP";
+  if (takes_map && values.front().starts_with('{')) return parse_document(values.front(), key);
   return {key, values.size() == 1 ? YAML::Node(values.front()) : YAML::Node(values), not_in_file};
 }
 
@@ -177,7 +124,7 @@ Result<Config> parse_config(const ConfigSource& source) {
     for (const auto& [key, values] : source.overrides) settings.push_back(setting_of_option(key, values));
     return read_config(settings);
   } catch (const ConfigFault& fault) {
-    if (fault.line == not_in_file)
+    if (fault.line == not_in_file || source.path.empty())
       return Error{fmt::format("an option or MCRING_ variable: {}", fault.what())};
     return Error{fmt::format("{}:{}: {}", source.path, fault.line, fault.what())};
   }
@@ -189,8 +136,11 @@ Result<Config> load_config(const std::string& path, Overrides overrides) {
 }
 
 std::optional<Error> check_overrides(const Overrides& overrides) {
-  const Result<Config> alone = parse_config({.overrides = overrides});
-  return alone ? std::nullopt : std::optional(alone.error());
+  // Whether a hash is valid depends on the distribution, which a file may set.
+  Overrides alone = overrides;
+  if (!alone.contains("backends")) alone.erase("hash");
+  const Result<Config> config = parse_config({.overrides = std::move(alone)});
+  return config ? std::nullopt : std::optional(config.error());
 }
 
 }  // namespace mcring

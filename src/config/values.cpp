@@ -173,10 +173,38 @@ Result<std::string> parse_name(std::string_view text) {
 }
 
 Result<HashKind> parse_hash(std::string_view text) {
-  for (const HashKind kind : {HashKind::murmur3, HashKind::xxh3}) {
-    if (text == name_of(kind)) return kind;
-  }
-  return Error{"use murmur3 or xxh3"};
+  return parse_choice<HashKind>(text, hash_names);
+}
+
+Result<HashKind> parse_hash_for(std::string_view text, bool is_ketama) {
+  Result<HashKind> kind = parse_hash(text);
+  if (kind && KeyHash{*kind}.is_ketama() == is_ketama) return kind;
+  if (!is_ketama)
+    return Error{kind ? "it goes with 'distribution: ketama'; set that, or use murmur3 or xxh3"
+                      : "use murmur3 or xxh3"};
+  const std::span names = std::span(hash_names).subspan(static_cast<std::size_t>(HashKind::md5));
+  return Error{fmt::format("with ketama, use one of {}", fmt::join(names, ", "))};
+}
+
+Result<bool> parse_is_ketama(std::string_view distribution) {
+  if (distribution != "ring" && distribution != "ketama") return Error{"use ring or ketama"};
+  return distribution == "ketama";
+}
+
+Result<std::string> parse_prefix(std::string_view text) {
+  if (text.empty() || text.size() > 128 || text.find(' ') != std::string_view::npos ||
+      std::ranges::any_of(text, is_control))
+    return Error{"use 1 to 128 bytes with no space or control character"};
+  if (text.ends_with('*')) return Error{"a prefix is not a pattern; remove the '*'"};
+  return std::string(text);
+}
+
+bool is_pool_name(std::string_view text) {
+  const auto fits = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '.' || letter == '-' ||
+           letter == '_';
+  };
+  return !text.empty() && text.size() <= 64 && std::ranges::all_of(text, fits);
 }
 
 Result<std::optional<HashTag>> parse_hash_tag(std::string_view text) {

@@ -29,12 +29,17 @@ Result<std::size_t> parse_value_size(std::string_view text);
 Result<std::size_t> parse_memory_size(std::string_view text);
 Result<std::string> parse_name(std::string_view text);
 Result<HashKind> parse_hash(std::string_view text);
+Result<HashKind> parse_hash_for(std::string_view text, bool is_ketama);
+Result<bool> parse_is_ketama(std::string_view distribution);
+Result<std::string> parse_prefix(std::string_view text);
 Result<std::optional<HashTag>> parse_hash_tag(std::string_view text);
 Result<Address> parse_memcached_address(std::string_view text);
 Result<std::optional<Address>> parse_admin(std::string_view text);
 Result<Address> parse_nameserver(std::string_view text);
 Result<log::Level> parse_log_level(std::string_view text);
 Result<log::Format> parse_log_format(std::string_view text);
+
+[[nodiscard]] bool is_pool_name(std::string_view text);
 
 // The choice that `text` is most likely a slip for, if any is near.
 [[nodiscard]] std::optional<std::string_view> nearest(std::string_view text,

@@ -6,6 +6,7 @@
 #include <boost/asio/post.hpp>
 #include <utility>
 
+#include "base/log.h"
 #include "control/dump_connection.h"
 
 namespace mcring {
@@ -14,9 +15,10 @@ BoardThread::BoardThread(const Commons& commons, const HealthTable& link_health,
                          Wish wish, Listeners listeners)
     : listeners_(std::move(listeners)),
       link_health_(link_health),
-      loop_(commons.trust),
+      access_(commons.access),
+      log_prefix_(wish.pool.name == default_pool ? "" : "pool " + wish.pool.name + ": "),
       coordinating_(loop_.flushes, loop_.deadlines, [this] { return run_coordinator(); }),
-      pool_(loop_, *this, commons, 1),
+      pool_(loop_, *this, commons, 1, [](std::uint64_t /*serial*/) {}),
       coordinator_(*this, std::move(setup), std::move(wish)) {}
 
 BoardThread::~BoardThread() {
@@ -28,6 +30,7 @@ void BoardThread::start(std::vector<Endpoint> own_endpoints) {
   loop_.own_endpoints = std::move(own_endpoints);
   thread_ = std::thread([this] {
     pthread_setname_np(pthread_self(), "mcring-board");
+    log::set_thread_prefix(log_prefix_);
     wake();
     loop_.run();
   });
@@ -50,6 +53,10 @@ void BoardThread::take_census(Census::Done done) {
 
 void BoardThread::halt() {
   loop_.io.stop();
+  join();
+}
+
+void BoardThread::join() {
   if (thread_.joinable()) thread_.join();
 }
 
@@ -58,7 +65,6 @@ void BoardThread::step_down() {
     stop_by_ = Clock::now() + timing::poll / 2;
     coordinator_.stop();
   });
-  thread_.join();
 }
 
 TimePoint BoardThread::run_coordinator() {
@@ -73,7 +79,7 @@ Link& BoardThread::link(const Address& backend) {
   boost::intrusive_ptr<BackendConnection>& link = links_[backend];
   if (!link) {
     // No client sees these tokens.
-    link = new BackendConnection(loop_, backend, 0, link_health_.of(backend));
+    link = new BackendConnection(loop_, access_, backend, 0, link_health_.of(backend));
   }
   link->serve({}, timing::licence);
   link->probe_now();  // Polls are the probes, and a back-off would make an outage look longer.
@@ -94,7 +100,7 @@ void BoardThread::keep_links(const Addresses& backends) {
 }
 
 void BoardThread::start_dump(const Address& backend, std::shared_ptr<Dump> dump) {
-  DumpConnection::start(loop_, backend, std::move(dump), [this] { wake(); });
+  DumpConnection::start(loop_, access_, backend, std::move(dump), [this] { wake(); });
 }
 
 void BoardThread::report(const HandoffReport& report) {

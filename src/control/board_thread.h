@@ -40,8 +40,10 @@ class BoardThread final : private Surroundings, private PoolHost {
   // `done` is called on this thread.
   void take_census(Census::Done done);
 
-  // Both end the thread and wait for it. The first gives it a moment to let another proxy drive.
+  // Has the thread end, after a moment to let another proxy drive.
   void step_down();
+  void join();
+  // Ends it at once, and waits for that.
   void halt();
 
  private:
@@ -55,13 +57,15 @@ class BoardThread final : private Surroundings, private PoolHost {
   void report(const HandoffReport& report) override;
 
   void wake_clients() override {}
-  void on_oldest_topology(std::uint64_t /*serial*/) override {}
+
   void on_plans_finished() override { wake(); }
 
   [[nodiscard]] TimePoint run_coordinator();
 
   Listeners listeners_;
   const HealthTable& link_health_;
+  Access& access_;
+  std::string log_prefix_;
   Loop loop_;
   Runner coordinating_;
   Pool pool_;

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "handoff/dump.h"
-#include "net/dialer.h"
 #include "net/stream.h"
+#include "proxy/dialer.h"
 #include "proxy/loop.h"
 
 namespace mcring {
@@ -15,18 +15,17 @@ namespace mcring {
 class DumpConnection final : public Stream, private Timed {
  public:
   // `on_end` is called once the dump has an outcome.
-  static void start(Loop& loop, const Address& backend, std::shared_ptr<Dump> dump,
+  static void start(Loop& loop, Access& access, const Address& backend, std::shared_ptr<Dump> dump,
                     std::function<void()> on_end);
 
  private:
   DumpConnection(Loop& loop, std::shared_ptr<Dump> dump, std::function<void()> on_end)
       : Stream(loop.io), loop_(loop), dump_(std::move(dump)), on_end_(std::move(on_end)) {}
 
-  void on_connected(ErrorCode error, Socket socket);
-  void send(std::string_view text);
+  void on_dialed(const Health::Report& outcome, Stream& stream);
   void on_input() override;
   void on_input_end(ErrorCode error) override { end(Dump::Outcome::unreachable, error.message()); }
-  void on_writable() override { send({}); }
+  void on_writable() override;
   [[nodiscard]] TimePoint deadline() const override { return deadline_; }
   void on_deadline() override { end(Dump::Outcome::unreachable, "no reply in time"); }
   void wait_at_most(Duration time);
@@ -35,7 +34,7 @@ class DumpConnection final : public Stream, private Timed {
   Loop& loop_;
   std::shared_ptr<Dump> dump_;
   std::function<void()> on_end_;
-  std::weak_ptr<Dialer> dialer_;
+  Dialer* dialer_ = nullptr;  // Until it is done. It holds this.
   OutputQueue output_;
   TimePoint deadline_ = never;
 };

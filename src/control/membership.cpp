@@ -49,11 +49,11 @@ void log_change(const RingConfig& before, const RingConfig& after) {
 
 }  // namespace
 
-void Membership::follow(const Config& config) {
-  file_ = config.pool;
-  nameservers_ = config.dns.nameservers;
+void Membership::follow(const PoolConfig& file, const DnsConfig& dns) {
+  file_ = file;
+  nameservers_ = dns.nameservers;
   queries_.clear();
-  book_.follow(file_, config.dns.refresh, Clock::now());
+  book_.follow(file_, dns.refresh, Clock::now());
   published_.reset();
   is_outdated_ = true;
   revises_at_ = long_ago;
@@ -106,14 +106,15 @@ void Membership::note(const Question& question, Finding finding) {
 void Membership::revise() {
   is_outdated_ = false;
   Roster roster = roster_of(file_, book_, [this](const Address& peer) { return address_towards(io_, peer); });
-  trust_.set_disowned(std::move(roster.disowned));
+  if (file_.security.backend_tls) access_.add_host_names(std::move(roster.host_names));
+  access_.trust.set_disowned(std::move(roster.disowned));
   if (std::exchange(problem_, roster.problem) != roster.problem && !problem_.empty())
     log::warning("dns: " + problem_);
   if (!published_ || (roster.fits && roster.ring != *published_)) {
     if (published_) log_change(*published_, roster.ring);
     PoolConfig pool = file_;
     pool.is_changed_by_dns = std::exchange(published_, roster.ring).has_value();
-    trust_.add(addresses_of(roster.ring), pool.handoff.allow_neighbours, pool.handoff.allow);
+    access_.trust.add(addresses_of(roster.ring), pool.handoff.allow_neighbours, pool.handoff.allow);
     pool.ring = std::move(roster.ring);
     publish_(pool);
   }

@@ -9,8 +9,8 @@
 
 #include "config/config.h"
 #include "discovery/name_book.h"
+#include "net/access.h"
 #include "net/asio.h"
-#include "net/trust.h"
 
 namespace mcring {
 
@@ -21,12 +21,12 @@ class Membership {
   static constexpr std::size_t max_queries = 32;
 
   // `publish` is given the pool with DNS followed: once for each file, and whenever that changes its ring.
-  // `trust` learns of its backends first.
-  Membership(asio::io_context& io, Trust& trust, std::function<void(const PoolConfig&)> publish)
-      : io_(io), trust_(trust), publish_(std::move(publish)), timer_(io) {}
+  // `access` learns of its backends first.
+  Membership(asio::io_context& io, Access& access, std::function<void(const PoolConfig&)> publish)
+      : io_(io), access_(access), publish_(std::move(publish)), timer_(io) {}
 
   // It publishes from within, unless it first waits a moment for names that are new.
-  void follow(const Config& config);
+  void follow(const PoolConfig& file, const DnsConfig& dns);
 
   [[nodiscard]] bool has_published() const { return published_.has_value(); }  // For the latest file.
   [[nodiscard]] bool is_settled() const { return !is_outdated_; }
@@ -40,7 +40,7 @@ class Membership {
   void revise();
 
   asio::io_context& io_;
-  Trust& trust_;
+  Access& access_;
   std::function<void(const PoolConfig&)> publish_;
   PoolConfig file_;
   std::vector<Address> nameservers_;

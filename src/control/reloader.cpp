@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "base/log.h"
+#include "config/reload_rules.h"
+#include "control/secret_files.h"
 
 namespace mcring {
 namespace {
@@ -16,7 +18,7 @@ static_assert(poll_interval * ChangeDetector::readings_at_rest < std::chrono::se
 
 }  // namespace
 
-Reloader::Reloader(asio::io_context& io, ConfigSource source, ProcessConfig running,
+Reloader::Reloader(asio::io_context& io, ConfigSource source, Config running,
                    std::function<void(const Config&)> publish)
     : source_(std::move(source)),
       running_(std::move(running)),
@@ -30,8 +32,8 @@ Reloader::Reloader(asio::io_context& io, ConfigSource source, ProcessConfig runn
 void Reloader::reload_now() {
   if (!watching_) return log::info("there is no configuration file to reload");
   const Reading reading = read();
-  if (detector_.changed(reading)) return apply(reading);
-  if (status_.error) return log::error("reload refused, keeping the current pool: " + *status_.error);
+  // A refusal can be for a certificate that has been put right since.
+  if (detector_.changed(reading) || status_.error) return apply(reading);
   log::info(source_.path + " is unchanged");
 }
 
@@ -51,9 +53,18 @@ Reading Reloader::read() const {
   return text ? Reading{true, std::move(*text)} : Reading{false, text.error().message};
 }
 
-void Reloader::apply(const Reading& reading) {
+Result<Config> Reloader::judge(const Reading& reading) {
+  if (!reading.readable) return Error{reading.text};
   source_.text = reading.text;
-  Result<Config> config = reading.readable ? parse_config(source_) : Error{reading.text};
+  Result<Config> config = parse_config(source_);
+  if (!config) return config;
+  std::optional<Error> fault = obstacle_to_reload(running_, *config);
+  if (!fault) fault = check_secrets(*config);
+  return fault ? Error{source_.path + ": " + fault->message} : config;
+}
+
+void Reloader::apply(const Reading& reading) {
+  const Result<Config> config = judge(reading);
   if (!config) {
     status_.error = config.error().message;
     ++status_.refusals;
@@ -61,7 +72,7 @@ void Reloader::apply(const Reading& reading) {
   }
   ++status_.generation;
   status_.error.reset();
-  status_.restart_required = changed_settings(running_, config->process);
+  status_.restart_required = settings_for_restart(running_, *config);
   publish_(*config);
   log::info(fmt::format("reloaded {}: generation {}", source_.path, status_.generation));
   if (!status_.restart_required.empty()) {

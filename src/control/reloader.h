@@ -13,7 +13,7 @@ namespace mcring {
 class Reloader {
  public:
   // `publish` is given each change that is accepted.
-  Reloader(asio::io_context& io, ConfigSource source, ProcessConfig running,
+  Reloader(asio::io_context& io, ConfigSource source, Config running,
            std::function<void(const Config&)> publish);
 
   void reload_now();
@@ -23,10 +23,11 @@ class Reloader {
  private:
   void poll();
   [[nodiscard]] Reading read() const;
+  [[nodiscard]] Result<Config> judge(const Reading& reading);
   void apply(const Reading& reading);
 
   ConfigSource source_;
-  ProcessConfig running_;
+  Config running_;
   ReloadStatus status_;
   std::function<void(const Config&)> publish_;
   ChangeDetector detector_;

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <boost/asio/ip/host_name.hpp>
+#include <algorithm>
 #include <boost/asio/post.hpp>
 #include <csignal>
-#include <random>
 #include <utility>
 
 #include "base/log.h"
@@ -19,7 +18,7 @@ namespace {
 constexpr auto drain_allowance = std::chrono::seconds(4);
 
 constexpr std::size_t loop_descriptors = 4;
-constexpr std::size_t control_descriptors = 96 + Membership::max_queries;
+constexpr std::size_t control_descriptors = 96;
 
 }  // namespace
 
@@ -28,68 +27,51 @@ Service::Service(asio::io_context& io, const Config& config, ConfigSource source
       signals_(io, SIGHUP, SIGINT, SIGTERM),
       open_file_limit_(raise_open_file_limit()),
       connections_per_backend_(config.process.connections_per_backend),
-      reloader_(io, std::move(source), config.process, [this](const Config& file) { take_file(file); }),
-      membership_(io, trust_, [this](const PoolConfig& pool) { take_pool(pool); }),
+      reloader_(io, std::move(source), config, [this](const Config& file) { take_file(file); }),
       stop_timer_(io),
       heap_trimmer_(io) {
   status_.process.threads = config.process.threads.value_or(default_thread_count());
+  status_.process.listen = config.pools.front().listen.front();
+  while (pools_.size() < config.pools.size())
+    status_.pools.push_back(&pools_.emplace_back(io, status_.process, [this] { apply_limits(); }).status());
   take_file(config);
-  while (!membership_.has_published()) io.run_one();
-  status_.process.listen = config.process.listen.front();
-  const Commons commons{status_.process, status_.health, trust_};
-  prepare_board(commons);
-  for (std::size_t index = 0; index < status_.process.threads; ++index) {
-    workers_.emplace_back(commons, connections_per_backend_,
-                          [this, index](std::uint64_t serial) { board_->on_oldest_topology(index, serial); });
-  }
+  while (!std::ranges::all_of(status_.pools,
+                              [](const PoolStatus* pool) { return pool->membership.has_published(); }))
+    io.run_one();
+
+  while (workers_.size() < status_.process.threads) add_worker(config);
   next_worker_ = workers_.begin();
-  for (const Address& address : config.process.listen) {
-    listeners_.emplace_back(workers_.front().io(), address, [this](Accepted client) { distribute(client); });
+  for (std::size_t pool = 0; pool < pools_.size(); ++pool) {
+    for (const Address& address : config.pools[pool].listen)
+      listeners_.emplace_back(workers_.front().io(), address,
+                              [this, pool](Accepted client) { distribute(pool, client); });
+    pools_[pool].prepare_board([this, pool](const Grant& grant) {
+      for (Worker& worker : workers_) worker.accept(pool, grant);
+    });
   }
 }
 
 Service::~Service() {
   for (Worker& worker : workers_) worker.stop();
-  board_->halt();
-}
-
-void Service::prepare_board(const Commons& commons) {
-  std::random_device random;
-  const Coordinator::Setup setup{
-      .name = fmt::format("{} ({})", asio::ip::host_name(), status_.process.listen.to_string()),
-      .seed = (std::uint64_t{random()} << 32U) | random(),
-      .workers = status_.process.threads,
-      .moved_keys = status_.moved_keys};
-  const auto grant = [this](const Grant& granted) {
-    for (Worker& worker : workers_) worker.accept(granted);
-  };
-  const auto report = [this](const HandoffReport& handoff) {
-    asio::post(io_, [this, handoff] {
-      status_.handoff = handoff;
-      apply_limits();
-    });
-  };
-  board_.emplace(commons, status_.polled_health, setup, status_.wish, BoardThread::Listeners{grant, report});
+  for (PoolControl& pool : pools_) pool.board().halt();
 }
 
 void Service::take_file(const Config& config) {
   log::set_style(config.log);
   limits_ = config.limits;
-  membership_.follow(config);
+  for (std::size_t pool = 0; pool < pools_.size(); ++pool)
+    pools_[pool].follow(config.pools[pool], config.dns);
 }
 
-void Service::take_pool(const PoolConfig& pool) {
-  status_.accept(pool);
-
-  apply_limits();
-  if (board_) board_->configure(status_.wish);
-}
-
-void Service::take_census(Census::Done done) {
-  // It is moved on, so that what it holds ends on this thread.
-  board_->take_census([this, done = std::move(done)](const Holdings& holdings) mutable {
-    asio::post(io_, [done = std::exchange(done, nullptr), holdings] { done(holdings); });
-  });
+void Service::add_worker(const Config& config) {
+  std::vector<Worker::Share> shares;
+  for (PoolControl& pool : pools_) {
+    shares.push_back({pool.commons(), config.pools[shares.size()].prefixes,
+                      [&pool, worker = workers_.size()](std::uint64_t serial) {
+                        pool.board().on_oldest_topology(worker, serial);
+                      }});
+  }
+  workers_.emplace_back(status_.process, shares, connections_per_backend_);
 }
 
 void Service::run() {
@@ -99,31 +81,37 @@ void Service::run() {
     std::ranges::copy(listener.endpoints(), std::back_inserter(own_endpoints));
     addresses.push_back(listener.address().to_string());
   }
+  std::vector<Grant> grants;
+  std::size_t backends = 0;
+  for (PoolControl& pool : pools_) {
+    grants.push_back(pool.board().first_grant());
+    backends += pool.backend_count();
+  }
   log::info(fmt::format("mcring {} is listening on {}: {} backends, {} threads", own_version,
-                        fmt::join(addresses, ", "), status_.wish.placement->node_count(), workers_.size()));
-  for (Worker& worker : workers_) worker.start(board_->first_grant(), own_endpoints);
-  board_->start(own_endpoints);
+                        fmt::join(addresses, ", "), backends, workers_.size()));
+  for (Worker& worker : workers_) worker.start(grants, own_endpoints);
+  for (PoolControl& pool : pools_) pool.board().start(own_endpoints);
   await_signal();
   io_.run();
-  board_->step_down();
+  for (PoolControl& pool : pools_) pool.board().step_down();
+  for (PoolControl& pool : pools_) pool.board().join();
   log::info("stopped");
 }
 
 // Clients must leave enough descriptors for the backends, the admin port, the file and DNS.
 void Service::apply_limits() {
-  const RecordPtr& board = status_.handoff.record;
-  const std::size_t backends =
-      std::max<std::size_t>(status_.wish.placement->node_count(), board ? board->audience.size() : 0);
-  const std::size_t per_worker = connections_per_backend_ * backends + loop_descriptors;
-  const std::size_t for_board_and_sweep = 2 * backends + loop_descriptors;
-  const std::size_t reserved =
-      status_.process.threads * per_worker + for_board_and_sweep + control_descriptors;
+  const std::size_t threads = status_.process.threads;
+  const std::size_t per_backend =
+      threads * connections_per_backend_ + 2;  // Also for the board and the sweep.
+  std::size_t reserved = control_descriptors + threads * loop_descriptors;
+  for (const PoolControl& pool : pools_)
+    reserved += per_backend * pool.backend_count() + loop_descriptors + Membership::max_queries;
   status_.process.max_connections =
       std::min(limits_.max_connections, open_file_limit_ - std::min(reserved, open_file_limit_ / 2));
   Memory::set_limit(limits_.max_memory);
 }
 
-void Service::distribute(Accepted client) {
+void Service::distribute(std::size_t pool, Accepted client) {
   if (status_.process.open_connections >= status_.process.max_connections) {
     ++status_.process.refused_connections;
     client.turn_away("ERROR Too many open connections\r\n");
@@ -131,7 +119,7 @@ void Service::distribute(Accepted client) {
         fmt::format("turned a client away at {} connections; raise max_connections or the open-file limit",
                     status_.process.max_connections.load()));
   }
-  next_worker_->adopt(client);
+  next_worker_->adopt(pool, client);
   if (++next_worker_ == workers_.end()) next_worker_ = workers_.begin();
 }
 
@@ -176,7 +164,8 @@ void Service::stop_serving() {
       });
     }
   });
-  stop_timer_.expires_after(status_.wish.pool.timeout + drain_allowance);
+  const auto timeout_of = [](const PoolStatus* pool) { return pool->wish.pool.timeout; };
+  stop_timer_.expires_after(timeout_of(std::ranges::max(status_.pools, {}, timeout_of)) + drain_allowance);
   stop_timer_.async_wait([this](ErrorCode cancelled) {
     if (cancelled) return;
     log::warning(

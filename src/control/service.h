@@ -3,13 +3,12 @@
 
 #include <boost/asio/basic_signal_set.hpp>
 #include <cstddef>
+#include <deque>
 #include <list>
-#include <optional>
 
 #include "config/config.h"
-#include "control/board_thread.h"
 #include "control/heap_trimmer.h"
-#include "control/membership.h"
+#include "control/pool_control.h"
 #include "control/reloader.h"
 #include "control/status.h"
 #include "net/asio.h"
@@ -28,18 +27,17 @@ class Service {
 
   [[nodiscard]] const Status& status() const { return status_; }
 
-  // `done` is called later, on the control thread.
-  void take_census(Census::Done done);
+  // The index is that in the status.
+  [[nodiscard]] PoolControl& pool(std::size_t index) { return pools_[index]; }
 
   // Serves until a signal says to stop and the clients have their answers.
   void run();
 
  private:
-  void prepare_board(const Commons& commons);
   void take_file(const Config& config);
-  void take_pool(const PoolConfig& pool);
+  void add_worker(const Config& config);
   void apply_limits();
-  void distribute(Accepted client);
+  void distribute(std::size_t pool, Accepted client);
   void await_signal();
   void begin_drain_period();
   void stop_serving();
@@ -50,11 +48,8 @@ class Service {
   std::size_t connections_per_backend_;
   LimitsConfig limits_;
   Reloader reloader_;
-  Trust trust_;
-  Membership membership_;
-  Status status_{reloader_.status(), membership_};
-
-  std::optional<BoardThread> board_;
+  Status status_{reloader_.status()};
+  std::deque<PoolControl> pools_;
   std::list<Worker> workers_;
   std::list<Listener> listeners_;  // On the first worker's thread, so that one worker means no thread hop.
   std::list<Worker>::iterator next_worker_;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "control/membership.h"
+#include "control/secret_watcher.h"
 #include "handoff/coordinator.h"
 #include "proxy/process_stats.h"
 #include "routing/health.h"
@@ -23,25 +24,20 @@ struct ReloadStatus {
   std::vector<std::string> restart_required;  // Settings that differ between the file and the process.
 };
 
-struct Status {
-  const ReloadStatus& reload;
+struct PoolStatus {
   const Membership& membership;
-  bool serving = true;
+  const SecretWatcher& secrets;
   Wish wish{.generation = 0};
   std::vector<double> shares;  // By backend of the wish.
   HandoffReport handoff;
 
   // Other threads write these.
-  ProcessStats process;
+  TrafficSum traffic;  // Of its clients.
   HealthTable health;
   HealthTable polled_health;  // As the board's links find it, which are never idle.
   std::shared_ptr<std::atomic<std::uint64_t>> moved_keys = std::make_shared<std::atomic<std::uint64_t>>();
 
-  void accept(const PoolConfig& pool) {
-    auto placement = std::make_shared<const Placement>(pool.ring);
-    shares = placement->ring().shares();
-    wish = {wish.generation + 1, pool, std::move(placement)};
-  }
+  [[nodiscard]] const std::string& name() const { return wish.pool.name; }
 
   // Whether the pool has yet to come to rest on what the file and DNS say.
   [[nodiscard]] bool is_changing() const {
@@ -49,6 +45,13 @@ struct Status {
   }
 
   [[nodiscard]] double fraction_changed() const { return is_changing() ? handoff.fraction_done() : 1; }
+};
+
+struct Status {
+  const ReloadStatus& reload;
+  bool serving = true;
+  std::vector<const PoolStatus*> pools;  // The default one is first.
+  ProcessStats process;                  // Other threads write this.
 };
 
 }  // namespace mcring

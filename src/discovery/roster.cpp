@@ -15,6 +15,10 @@ bool is_loopback(const Address& address) {
   return address.kind == Address::Kind::ip && (address.host.starts_with("127.") || address.host == "::1");
 }
 
+std::string certified_name(const Address& address) {
+  return address.host.substr(0, address.host.find_last_not_of('.') + 1);
+}
+
 bool is_meant_local(const Address& host) {
   return host.host.find("localhost") != std::string::npos || host.host.find("loopback") != std::string::npos;
 }
@@ -26,19 +30,21 @@ Address locate_host(const Address& host, const NameBook::Entry& entry) {
 }
 
 void add_backends_of(const ServiceConfig& service, const NameBook& book, std::vector<BackendConfig>& found,
-                     std::set<Address>& disowned) {
+                     Roster& roster) {
   const std::size_t before = found.size();
   const NameBook::Entry& entry = book.entries().at(question_of(service));
   for (Address record : entry.records) {
     if (service.kind == ServiceConfig::Kind::dns) record.port = service.address.port;
-    BackendConfig backend{record.to_string(), record, service.weight};
+    BackendConfig backend{default_name(roster.ring, record.to_string(), record), record, service.weight};
     if (record.kind == Address::Kind::host_name) {
       const NameBook::Entry& target = book.entries().at(question_of_target(record));
       backend.address = locate_host(record, target);
-      if (target.is_denied) disowned.insert(backend.address);
+      if (target.is_denied) roster.disowned.insert(backend.address);
       if (target.is_denied && !entry.is_denied) continue;
     }
-    if (entry.is_denied) disowned.insert(backend.address);
+    if (entry.is_denied) roster.disowned.insert(backend.address);
+    roster.host_names[backend.address] =
+        certified_name(service.kind == ServiceConfig::Kind::dns ? service.address : record);
     found.push_back(std::move(backend));
   }
   if (found.size() == before) found.push_back(service.placeholder());
@@ -82,13 +88,16 @@ Roster roster_of(const PoolConfig& file, const NameBook& book, const OwnAddress&
     if (entry.is_denied) roster.disowned.insert(backend.address);
   }
   std::vector<BackendConfig> found;
-  for (const ServiceConfig& service : file.services) add_backends_of(service, book, found, roster.disowned);
+  for (const ServiceConfig& service : file.services) add_backends_of(service, book, found, roster);
   replace_own_name(backends, file, found, own_address);
 
   for (std::size_t index = 0; index < backends.size(); ++index) {
     const Address& written = file.ring.backends[index].address;
     BackendConfig& backend = backends[index];
-    if (backend.address == written || addresses.insert(backend.address).second) continue;
+    if (backend.address == written || addresses.insert(backend.address).second) {
+      roster.host_names[backend.address] = certified_name(written);
+      continue;
+    }
     roster.problem = fmt::format("backend {} is at {}, as another is; list each server once",
                                  quote(backend.name), backend.address.to_string());
     backend.address = written;
@@ -100,7 +109,7 @@ Roster roster_of(const PoolConfig& file, const NameBook& book, const OwnAddress&
   }
 
   if (const auto fault = check_backends(roster.ring, file.handoff.enabled)) {
-    roster = {file.ring, "the backends that DNS gives cannot be used: " + fault->message, {}, false};
+    roster = {file.ring, "the backends that DNS gives cannot be used: " + fault->message, {}, {}, false};
     for (const ServiceConfig& service : file.services) roster.ring.backends.push_back(service.placeholder());
   }
   return roster;

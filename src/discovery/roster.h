@@ -6,6 +6,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -21,9 +22,10 @@ using OwnAddress = std::function<std::optional<std::string>(const Address& peer)
 
 struct Roster {
   RingConfig ring;
-  std::string problem;         // Something that DNS says and that cannot be followed.
-  std::set<Address> disowned;  // Those whose names DNS now denies.
-  bool fits = true;            // Otherwise the backends are too many, and `ring` has none of them.
+  std::string problem;                        // Something that DNS says and that cannot be followed.
+  std::map<Address, std::string> host_names;  // What led to each address, for its certificate.
+  std::set<Address> disowned;                 // Those whose names DNS now denies.
+  bool fits = true;  // Otherwise the backends are too many, and `ring` has none of them.
 };
 
 // `book` must follow `file`.

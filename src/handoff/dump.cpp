@@ -19,7 +19,7 @@ bool is_passing(std::string_view error) {
 
 }  // namespace
 
-std::string_view Dump::receive(InputBuffer& input) {
+void Dump::receive(InputBuffer& input) {
   while (outcome_ == Outcome::running) {
     const std::size_t newline = input.view().find('\n');
     if (newline == std::string_view::npos) {
@@ -29,16 +29,8 @@ std::string_view Dump::receive(InputBuffer& input) {
     std::string_view line = input.view().substr(0, newline);
     if (line.ends_with('\r')) line.remove_suffix(1);
     input.consume(newline + 1);
-    if (std::exchange(greeted_, true)) {
-      read_line(line);
-    } else if (line.starts_with("VERSION ")) {
-      // The other modes walk lists that reads reorder, and so miss keys.
-      return "lru_crawler metadump hash\r\n";
-    } else {
-      end(Outcome::unreachable, "it answered 'version' with " + quote(line));
-    }
+    read_line(line);
   }
-  return {};
 }
 
 void Dump::read_line(std::string_view line) {

@@ -19,8 +19,8 @@ namespace mcring {
 class Dump {
  public:
   static constexpr std::size_t default_capacity = 16 * mib;
-  // Nothing else goes to an address before it has answered as memcached.
-  static constexpr std::string_view greeting = "version\r\n";
+  // The other modes walk lists that reads reorder, and so miss keys.
+  static constexpr std::string_view request = "lru_crawler metadump hash\r\n";
 
   enum class Outcome : std::uint8_t {
     running,
@@ -40,8 +40,8 @@ class Dump {
   Dump(std::function<bool(std::string_view)> wanted, std::size_t capacity)
       : wanted_(std::move(wanted)), capacity_(capacity) {}
 
-  // Consumes the whole lines of `input`, and returns what to send.
-  [[nodiscard]] std::string_view receive(InputBuffer& input);
+  // Consumes the whole lines of `input`.
+  void receive(InputBuffer& input);
 
   // The first outcome stands.
   void end(Outcome outcome, std::string_view reason = {});
@@ -62,7 +62,7 @@ class Dump {
   std::deque<std::uint8_t>
       packed_;  // For each item: the bit width of its size, the size of its key, the key.
   std::size_t taken_bytes_ = 0;
-  bool greeted_ = false;
+
   Outcome outcome_ = Outcome::running;
   std::string reason_;
 };

@@ -5,6 +5,7 @@
 
 #include "protocol/fields.h"
 #include "protocol/meta_line.h"
+#include "protocol/pool_reply.h"
 
 namespace mcring {
 namespace {
@@ -140,10 +141,9 @@ void parse_flush_all(const Context& context) {
 }
 
 void parse_stats(const Context& context) {
-  constexpr std::array<std::string_view, 5> pooled{"settings", "items", "slabs", "sizes", "reset"};
   const std::string_view group = Fields(context.arguments)[0];
   if (group.empty()) return context.forward({});
-  if (std::ranges::find(pooled, group) != pooled.end()) return context.forward({}, group);
+  if (PoolReply::can_merge(group)) return context.forward({}, group);
   context.parsed.answer(group == "cachedump" ? "CLIENT_ERROR stats cachedump not allowed\r\n"
                                              : no_such_command);
 }
@@ -174,14 +174,14 @@ void parse_quit(const Context& context) {
   context.parsed.request.traits.command = Command::close;
 }
 
-struct Verb {
+struct Syntax {
   std::string_view name;
   Command command;
   void (*parse)(const Context&);
 };
 
 // The most frequent come first. Anything that is not here never reaches a backend.
-constexpr std::array<Verb, 25> verbs{{
+constexpr std::array<Syntax, 25> verbs{{
     {"get", Command::get, parse_retrieval},
     {"mg", Command::meta_get, parse_meta},
     {"set", Command::store, parse_store},
@@ -217,7 +217,7 @@ constexpr std::array<Verb, 25> verbs{{
   CommandLine parsed{out};
   std::string_view arguments = line;
   const std::string_view name = take_word(arguments);
-  const auto* const verb = std::ranges::find(verbs, name, &Verb::name);
+  const auto* const verb = std::ranges::find(verbs, name, &Syntax::name);
   if (verb == verbs.end()) {
     // A web page can make a browser post commands to this port, behind an HTTP request line.
     if (line.substr(line.rfind(' ') + 1).starts_with("HTTP/")) {

@@ -6,20 +6,10 @@
 #include <optional>
 #include <string_view>
 
-#include "protocol/base64_key.h"
-#include "protocol/line_builder.h"
+#include "protocol/parsing.h"
 #include "protocol/request.h"
 
 namespace mcring {
-
-// Clients reject versions that do not look like memcached's, so this names the dialect, not mcring.
-inline constexpr std::string_view memcached_version = "1.6.18";
-
-// Where the views of a request point when they do not point into the input.
-struct RequestStorage {
-  LineBuilder line;
-  KeyStorage key;
-};
 
 struct CommandLine {
   Request& request;            // For a retrieval, `key` holds all the keys and no outer space.

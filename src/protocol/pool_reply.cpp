@@ -15,7 +15,9 @@ enum class Merge : std::uint8_t { sum, largest, smallest, first };
 PoolReply::Topic topic_of(std::string_view request_line) {
   if (request_line == "stats\r\n") return PoolReply::Topic::general;
   if (request_line == "stats settings\r\n") return PoolReply::Topic::settings;
-  return request_line == "stats reset\r\n" ? PoolReply::Topic::outcome : PoolReply::Topic::details;
+  return request_line == "stats reset\r\n" || request_line.starts_with("flush_all")
+             ? PoolReply::Topic::outcome
+             : PoolReply::Topic::details;
 }
 
 Merge merge_rule(PoolReply::Topic topic, std::string_view name) {
@@ -40,6 +42,11 @@ Merge merge_rule(PoolReply::Topic topic, std::string_view name) {
 }
 
 }  // namespace
+
+bool PoolReply::can_merge(std::string_view group) {
+  constexpr std::array<std::string_view, 5> groups{"settings", "items", "slabs", "sizes", "reset"};
+  return std::ranges::find(groups, group) != groups.end();
+}
 
 PoolReply::PoolReply(std::string_view request_line) : topic_(topic_of(request_line)) {}
 

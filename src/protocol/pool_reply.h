@@ -1,4 +1,5 @@
-// Folds every backend's reply to `stats` into the one that a single memcached would give.
+// Folds every backend's reply to `stats`, or every pool's to `flush_all`, into the one that a single
+// memcached would give.
 #pragma once
 
 #include <cstddef>
@@ -17,6 +18,9 @@ struct Stat {
 class PoolReply {
  public:
   enum class Topic : unsigned char { outcome, general, settings, details };
+
+  // Whether this word may follow `stats`.
+  [[nodiscard]] static bool can_merge(std::string_view group);
 
   // `request_line` is the request as it went to the backends.
   explicit PoolReply(std::string_view request_line);

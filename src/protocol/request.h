@@ -34,7 +34,8 @@ enum class Command : std::uint8_t {
   // No backend is asked.
   answer,  // Give `line` to the client.
   close,   // The same, and then hang up.
-  // From mcring itself, to a plan.
+  log_in,  // SASL. `key` is the mechanism, or empty to ask for those.
+           // From mcring itself, to a plan.
   move,
 };
 
@@ -72,12 +73,13 @@ struct RequestTraits {
   Command command = Command::answer;
   Silence silence = Silence::none;
   KeyEcho key_echo = KeyEcho::none;
-  bool last_part = true;       // False while more of the same multi-get or broadcast follows.
-  bool repeatable = false;     // A read that changes nothing.
-  bool multiline_key = false;  // Its key came as base64 and holds a line feed.
-  bool gives_token = false;    // Its line holds a CAS token.
-  bool wants_token = false;    // Its reply can hold one.
-  std::int32_t expiry = 0;     // For gat and gats; the delay of flush_all.
+  bool last_part = true;           // False while more of the same multi-get or broadcast follows.
+  bool repeatable = false;         // A read that changes nothing.
+  bool multiline_key : 1 = false;  // Its key came as base64 and holds a line feed.
+  bool bare_data : 1 = false;      // Its data lacks the CRLF.
+  bool gives_token = false;        // Its line holds a CAS token.
+  bool wants_token = false;        // Its reply can hold one.
+  std::int32_t expiry = 0;         // For gat and gats; the delay of flush_all.
 };
 
 // Whether it leaves the key as it is.
@@ -87,9 +89,10 @@ struct RequestTraits {
 
 struct Request {
   RequestTraits traits;
-  std::string_view key;   // Decoded, if it came as base64.
-  std::string_view line;  // For the backend, with CRLF; draws exactly one reply. Empty for retrievals.
-  std::string_view data;  // The block that follows the line, with CRLF.
+  std::string_view key;       // Decoded, if it came as base64.
+  std::string_view line;      // For the backend, with CRLF; draws exactly one reply. Empty for retrievals.
+  std::string_view data;      // The block that follows the line, with CRLF.
+  std::string_view envelope;  // The bytes of an Envelope, if it came in the binary protocol.
 };
 
 }  // namespace mcring

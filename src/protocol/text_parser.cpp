@@ -8,8 +8,6 @@
 namespace mcring {
 namespace {
 
-constexpr char binary_magic = '\x80';
-
 bool too_long(std::string_view line, const Limits& limits) {
   if (line.size() <= limits.other_line) return false;
   std::string_view start = line.substr(0, limits.other_line);
@@ -46,8 +44,6 @@ Parsed TextParser::next_key(std::string_view input, Request& out) {
 Parsed TextParser::next_command(std::string_view input, const Limits& limits, RequestStorage& storage,
                                 Request& out) {
   if (input.empty()) return {};
-  // A binary client would wait for ever for this parser to find a line.
-  if (!std::exchange(started_, true) && input.front() == binary_magic) return hang_up({}, out);
   if (to_skip_ > 0) {
     const std::size_t skipped = std::min(to_skip_, input.size());
     to_skip_ -= skipped;

@@ -5,24 +5,10 @@
 #include <cstdint>
 #include <string_view>
 
-#include "base/units.h"
 #include "protocol/command_line.h"
 #include "protocol/request.h"
 
 namespace mcring {
-
-struct Limits {
-  std::size_t value_size = 32 * mib;
-  std::size_t retrieval_line = 16 * mib;
-  std::size_t other_line = 8 * kib;
-  std::size_t keys = 1'000'000;
-};
-
-struct Parsed {
-  bool complete = false;     // Whether there is a request.
-  std::size_t consumed = 0;  // Set without a request too, when bytes were skipped.
-  std::size_t expected = 0;  // The size of an incomplete request, if it is known.
-};
 
 class TextParser {
  public:
@@ -51,7 +37,6 @@ class TextParser {
   std::size_t to_skip_ = 0;        // What is left of a refused data block.
   bool old_value_erased_ = false;  // The line at the front is too large, and has had its first effect.
   bool out_of_memory_ = false;
-  bool started_ = false;
 };
 
 }  // namespace mcring

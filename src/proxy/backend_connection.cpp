@@ -6,8 +6,6 @@
 #include <utility>
 
 #include "base/log.h"
-#include "base/printable.h"
-#include "net/endpoints.h"
 
 namespace mcring {
 namespace {
@@ -19,21 +17,8 @@ constexpr Duration longest_backoff = 1s;
 constexpr Duration dormant_time = 1s;  // Until a closed connection is opened again unasked.
 
 constexpr Duration near_round_trip = 200us;
-// A TCP handshake can take far longer than a request should.
+// The handshakes can take far longer than a request should.
 constexpr Duration min_connect_time = 3s;
-
-Health::Cause cause_of(ErrorCode error) {
-  if (Dialer::is_refusal(error)) return Health::Cause::refusal;
-  return Dialer::is_local(error) ? Health::Cause::local : Health::Cause::other;
-}
-
-bool leads_to_self(const Socket& socket, const Loop& loop) {
-  ErrorCode ignored;
-  const Endpoint local = socket.local_endpoint(ignored);
-  const Endpoint remote = socket.remote_endpoint(ignored);
-  return std::ranges::any_of(loop.own_endpoints,
-                             [&](const Endpoint& own) { return reaches(local, remote, own); });
-}
 
 }  // namespace
 
@@ -76,7 +61,6 @@ void BackendConnection::send() {
 }
 
 void BackendConnection::on_input() {
-  if (state_ != State::ready) return check_greeting();
   last_heard_ = Clock::now();
   near_ = near_ || last_heard_ - round_trip_began_ < near_round_trip;
   if (!pipeline_.receive(input(), last_heard_)) return lose("a reply did not fit its request");
@@ -87,12 +71,6 @@ void BackendConnection::on_input() {
   if (finished()) return disconnect();
   if (pipeline_.has_batch()) loop_.flushes.add_backend(*this);
   await_input();
-}
-
-void BackendConnection::on_input_end(ErrorCode error) {
-  const std::string reason = error == asio::error::eof ? "it closed the connection" : error.message();
-  if (state_ == State::ready) return lose(reason);
-  fail(reason);
 }
 
 TimePoint BackendConnection::deadline() const {
@@ -109,33 +87,17 @@ void BackendConnection::on_deadline() {
 
 [[gnu::noinline]] void BackendConnection::connect(State state) {
   enter(state, Clock::now() + std::max(timeout_, min_connect_time));
-  dialer_ = std::make_shared<Dialer>(loop_.io, loop_.trust,
-                                     [self = boost::intrusive_ptr(this)](ErrorCode error, Socket socket) {
-                                       self->on_connected(error, std::move(socket));
-                                     });
+  dialer_ = new Dialer(loop_, access_,
+                       [self = boost::intrusive_ptr(this)](const Health::Report& outcome, Stream& stream) {
+                         self->on_dialed(outcome, stream);
+                       });
   dialer_->start(address_);
 }
 
-// A memcached that is full or stopped still accepts, so a connection counts only once it has answered.
-void BackendConnection::on_connected(ErrorCode error, Socket socket) {
+void BackendConnection::on_dialed(const Health::Report& outcome, Stream& stream) {
   dialer_.reset();
-  if (!error && leads_to_self(socket, loop_)) return fail("that is where mcring itself listens");
-  OutputQueue greeting;
-  greeting.append("version\r\n");
-  if (!error) error = open(std::move(socket));
-  if (!error) error = write(greeting);
-  if (error) return fail(Dialer::explain(error), cause_of(error));
-  await_input();
-}
-
-void BackendConnection::check_greeting() {
-  Reply reply;
-  const ReplyStatus status = parse_reply(input().view(), reply).status;
-  if (status == ReplyStatus::need_more) return await_input();
-  if (status == ReplyStatus::malformed || reply.kind != ReplyKind::version || reply.bytes != input().view()) {
-    return fail("it answered 'version' with " + quote(input().view().substr(0, input().view().find('\r'))));
-  }
-  input().consume(reply.bytes.size());
+  if (outcome.state != Health::State::up) return fail(outcome.error, outcome.cause);
+  take_over(stream);
   near_ = false;
   enter(State::ready, never);
   if (health_->update({Health::State::up, {}}) == Health::State::down && !label_.empty())
@@ -156,7 +118,7 @@ void BackendConnection::lose(const std::string& reason) {
 }
 
 void BackendConnection::fail(const std::string& reason, Health::Cause cause) {
-  if (state_ == State::probing && cause != Health::Cause::local) loop_.trust.note_unreachable(address_);
+  if (state_ == State::probing && cause != Health::Cause::local) access_.trust.note_unreachable(address_);
   disconnect();
   if (retired_) return;
   backoff_ = std::clamp(2 * backoff_, first_backoff, longest_backoff);

@@ -15,9 +15,9 @@
 #include <string>
 
 #include "base/address.h"
-#include "net/dialer.h"
 #include "net/stream.h"
 #include "proxy/backend_pipeline.h"
+#include "proxy/dialer.h"
 #include "proxy/loop.h"
 #include "routing/health.h"
 
@@ -25,9 +25,11 @@ namespace mcring {
 
 class BackendConnection final : public Stream, public Link, private Flushable, private Timed {
  public:
-  BackendConnection(Loop& loop, Address address, std::uint64_t salt, std::shared_ptr<Health> health)
+  BackendConnection(Loop& loop, Access& access, Address address, std::uint64_t salt,
+                    std::shared_ptr<Health> health)
       : Stream(loop.io),
         loop_(loop),
+        access_(access),
         address_(std::move(address)),
         health_(std::move(health)),
         pipeline_(salt) {}
@@ -57,22 +59,22 @@ class BackendConnection final : public Stream, public Link, private Flushable, p
   [[nodiscard]] TimePoint deadline() const override;
   void on_deadline() override;
   void on_input() override;
-  void on_input_end(ErrorCode error) override;
+  void on_input_end(ErrorCode error) override { lose(explain_end(error)); }
   void on_writable() override { send(); }
 
   void connect(State state);
-  void on_connected(ErrorCode error, Socket socket);
-  void check_greeting();
+  void on_dialed(const Health::Report& outcome, Stream& stream);
   void send();
   void lose(const std::string& reason);
   void fail(const std::string& reason, Health::Cause cause = Health::Cause::other);
   void enter(State state, TimePoint until);
 
   Loop& loop_;
+  Access& access_;
   Address address_;
   std::string label_;
   std::shared_ptr<Health> health_;
-  std::shared_ptr<Dialer> dialer_;
+  boost::intrusive_ptr<Dialer> dialer_;
   BackendPipeline pipeline_;
   TrafficSum::Part counted_{health_->traffic(), pipeline_.traffic()};
   Duration timeout_{};

@@ -26,12 +26,13 @@ Admission BackendPipeline::enqueue(Exchange& exchange, Payload payload, TimePoin
   } else {
     output_.append(payload.data);
   }
+  if (exchange.traits.bare_data) output_.append(crlf);
   const bool congested = output_.size() >= congested_bytes || exchanges >= congested_at_;
   return congested ? Admission::congested : Admission::queued;
 }
 
 [[gnu::noinline]] Admission BackendPipeline::refuse(Exchange& exchange) {
-  traffic_.count(exchange.verb(), Traffic::Outcome::error);
+  traffic_.count(exchange.verb, Traffic::Outcome::error);
   return Admission::refused;
 }
 
@@ -150,12 +151,14 @@ bool BackendPipeline::deliver_single(Reply& reply, InputBuffer& input) {
 void BackendPipeline::complete_front(const Reply& reply, const InputBuffer& input) {
   Exchange& exchange = awaiting_.pop();
   // The steps of a plan look for locks and old copies, so their misses say nothing of the cache.
-  const bool fetches = exchange.started && fetches_value(exchange.traits.command);
-  traffic_.count(exchange.verb(), Traffic::outcome_of(fetches, reply.kind));
+  const bool fetches = exchange.started && fetches_value(exchange.verb);
+  traffic_.count(exchange.verb, Traffic::outcome_of(fetches, reply.kind));
   if (exchange.started) traffic_.latency.observe(exchange.started, received_at_);
   if (exchange.requester == nullptr) return exchange.destroy();
-  if (exchange.traits.wants_token && !reply.bytes.empty()) [[unlikely]]
-    return complete_salted(exchange, reply);
+  if (exchange.traits.wants_token && !reply.bytes.empty()) {
+    if (!exchange.has_envelope()) return complete_salted(exchange, reply);
+    exchange.envelope().salt = salt_;  // The token becomes a number anyway, so the text can stay as it is.
+  }
   exchange.requester->on_reply(exchange, reply.kind, input.lend(reply.bytes), received_at_);
 }
 
@@ -166,7 +169,7 @@ void BackendPipeline::complete_front(const Reply& reply, const InputBuffer& inpu
 
 void BackendPipeline::fail_front(Failure failure) {
   Exchange& exchange = awaiting_.pop();
-  traffic_.count(exchange.verb(), Traffic::Outcome::error);
+  traffic_.count(exchange.verb, Traffic::Outcome::error);
   if (exchange.requester == nullptr) return exchange.destroy();
   exchange.requester->on_failure(exchange, failure);
 }

@@ -1,8 +1,10 @@
 #include "proxy/client_pipeline.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "board/keys.h"
+#include "protocol/binary_replies.h"
 #include "protocol/effects.h"
 #include "protocol/own_request.h"
 #include "protocol/text_replies.h"
@@ -31,47 +33,54 @@ bool may_change(Exchange& other, Exchange& read) {
 
 }  // namespace
 
+ClientPipeline::ClientPipeline(const Entrance& entrance, unsigned lane, std::function<void()> wake,
+                               std::unique_ptr<Gate> gate)
+    : prefixes_(entrance.prefixes), wake_(std::move(wake)), gate_(std::move(gate)), lane_(lane) {
+  for (Router* const router : entrance.routers) legs_.emplace_back(*router);
+}
+
 [[gnu::flatten]] void ClientPipeline::dispatch(InputBuffer& input, TimePoint now) {
   awaits_memory_ = false;
-  starved_ = input.empty() && shed_count_ == 0 && flush_ == Flush::none && !quit_;
-  if (!starved_ && take_view(now)) {
-    const TimePoint deadline = now + view_->topology->settings().timeout;
+  starved_ = input.empty() && shed_count_ == 0 && hold_ == Hold::none && !quit_;
+  // With several pools, a request waits only for its own.
+  if (!starved_ && (legs_.size() > 1 || legs_.front().open(now))) {
     if (shed_count_ > 0) {
-      resend_shed(deadline);
+      resend_shed(now);
     } else {
-      parse_requests(input, Stamp(now), deadline);
-      if (flush_ == Flush::waiting && under_way_ == 1) send_flush(deadline);
+      if (hold_ == Hold::parked) send_parked(now);
+      parse_input(input, now);
     }
-    if (--under_way_ == 0) leave_view();
+    for (Leg& leg : legs_) leg.close();
   }
   if (starved_ && !queue_.empty()) queue_.back()->ends_burst = true;
 }
 
-bool ClientPipeline::take_view(TimePoint now) {
-  View* const current = router_.view();
-  if (view_ != nullptr && view_ != current) return false;
-  licensed_ = current->is_licensed(now);
-  if (!licensed_ && router_.should_wait(now)) return false;
-  if (under_way_++ == 0) {
-    view_ = current;
-    ++view_->users;
-  }
-  return true;
+// As in memcached, the first byte settles the protocol.
+void ClientPipeline::parse_input(InputBuffer& input, TimePoint now) {
+  if (dialect_ == Dialect::unknown)
+    dialect_ = input.view().starts_with(binary::request_magic) ? Dialect::binary : Dialect::text;
+  if (dialect_ == Dialect::binary) return parse_binary(input, now);
+  parse_requests(text_parser_, input, now);
 }
 
-void ClientPipeline::leave_view() {
-  router_.release(*std::exchange(view_, nullptr));
+[[gnu::noinline, gnu::flatten]] void ClientPipeline::parse_binary(InputBuffer& input, TimePoint now) {
+  parse_requests(binary_parser_, input, now);
 }
 
-void ClientPipeline::parse_requests(InputBuffer& input, Stamp now, TimePoint deadline) {
-  const Limits limits{.value_size = view_->topology->settings().max_value_size};
+template <typename Parser>
+void ClientPipeline::parse_requests(Parser& parser, InputBuffer& input, TimePoint now) {
+  Limits in_force = limits();
   RequestStorage storage;
   Request request;
   const ClientWindow::Quota quota = Memory::is_tight() ? ClientWindow::tight : ClientWindow::usual;
-  router_.recent_keys().start_run();
-  while (!quit_ && !starved_ && flush_ == Flush::none && window_.has_room(quota, queue_.size(), backlog())) {
-    const Parsed parsed = parser_.next(input.view(), limits, storage, request);
-    if (parsed.complete) start(request, input, now, deadline);
+  legs_.front().router().recent_keys().start_run();
+  while (!quit_ && !starved_ && hold_ == Hold::none && window_.has_room(quota, queue_.size(), backlog())) {
+    const Parsed parsed = parser.next(input.view(), in_force, storage, request);
+    if (parsed.complete && (is_locked_out() || request.traits.command == Command::log_in)) [[unlikely]] {
+      screen(request, storage);
+      in_force = limits();
+    }
+    if (parsed.complete) start(request, input, now);
     input.consume(parsed.consumed);
     if (!parsed.complete && parsed.consumed == 0) {
       input.expect(parsed.expected);
@@ -80,78 +89,118 @@ void ClientPipeline::parse_requests(InputBuffer& input, Stamp now, TimePoint dea
   }
 }
 
-void ClientPipeline::start(const Request& request, const InputBuffer& input, Stamp now, TimePoint deadline) {
-  const Command command = request.traits.command;
-  if (is_broadcast(command)) return start_broadcast(request, deadline);
+Limits ClientPipeline::limits() const {
+  if (is_locked_out()) return Gate::limits;
+  return {.value_size = legs_.front().router().view()->topology->settings().max_value_size};
+}
+
+[[gnu::noinline]] void ClientPipeline::screen(Request& request, RequestStorage& storage) {
+  if (gate_) return gate_->screen(request, storage);
+  storage.envelope.status = binary::Status::unknown_command;
+  request = {.envelope = request.envelope};
+}
+
+void ClientPipeline::start(const Request& request, const InputBuffer& input, TimePoint now) {
   Exchange& exchange = Exchange::create(request, this);
-  exchange.started = now;
   queue_.push(exchange);
-  if (!names_key(command)) {
-    quit_ = command == Command::close;
-    const bool is_refusal = request.line.find("ERROR") != std::string_view::npos;
-    finish(exchange, is_refusal ? Traffic::Outcome::error : Traffic::Outcome::done,
-           Bytes::copy(request.line));
-  } else if (keys::is_reserved(request.key)) [[unlikely]] {
-    finish_without_backend(exchange, key_is_reserved);
-  } else {
-    route(exchange, request.key, input.lend(request.data), deadline);
+  if (!names_key(request.traits.command)) [[unlikely]] {
+    if (!is_broadcast(request.traits.command)) return answer(exchange);
+    park(exchange, {});
+    return send_parked(now);
   }
+  if (keys::is_reserved(request.key)) [[unlikely]]
+    return finish_without_backend(exchange, key_is_reserved);
+  exchange.started = Stamp(now);
+  exchange.leg = prefixes_.pool_of(request.key);
+  if (!legs_[exchange.leg].open(now)) [[unlikely]]
+    return park(exchange, input.lend(request.data));
+  route(exchange, request.key, input.lend(request.data));
 }
 
-[[gnu::noinline]] void ClientPipeline::start_broadcast(const Request& request, TimePoint deadline) {
-  if (request.traits.command == Command::flush_all) {
-    queue_.push(Exchange::create(request, this));
-    queue_.back()->state = Exchange::State::unsent;
-    flush_ = Flush::waiting;
-    return;
-  }
-  const std::size_t nodes = view_->topology->nodes().size();
-  for (NodeId node = 0; node < nodes; ++node) {
-    Exchange& exchange = Exchange::create(request, this);
-    exchange.traits.last_part = node + 1 == nodes;
-    queue_.push(exchange);
-    on_sent(exchange, view_->link(node, lane_).enqueue(exchange, {}, deadline));
-  }
+[[gnu::noinline]] void ClientPipeline::answer(Exchange& exchange) {
+  quit_ = exchange.traits.command == Command::close;
+  const bool is_refusal = exchange.has_envelope() ? exchange.envelope().status != binary::Status::success
+                                                  : exchange.line().find("ERROR") != std::string_view::npos;
+  finish(exchange, is_refusal ? Traffic::Outcome::error : Traffic::Outcome::done,
+         Bytes::copy(exchange.line()));
 }
 
-[[gnu::noinline]] void ClientPipeline::send_flush(TimePoint deadline) {
+[[gnu::noinline]] void ClientPipeline::park(Exchange& exchange, Payload payload) {
+  exchange.state = Exchange::State::unsent;
+  parked_data_ = payload.keep();
+  hold_ = Hold::parked;
+}
+
+[[gnu::noinline]] void ClientPipeline::send_parked(TimePoint now) {
   Exchange& exchange = *queue_.back();
+  const Command command = exchange.traits.command;
+  const auto is_ready = [&](Leg& leg) {
+    return (command != Command::flush_all || leg.is_idle()) && leg.open(now);
+  };
+  if (!(is_broadcast(command) ? std::ranges::all_of(legs_, is_ready) : is_ready(legs_[exchange.leg]))) return;
+  hold_ = Hold::none;
   exchange.state = Exchange::State::sent;
-  flush_ = licensed_ ? Flush::running : Flush::none;
-  if (licensed_) router_.send_flush(*view_, {&exchange, {}, deadline});
-  on_sent(exchange, licensed_ ? Admission::queued : Admission::refused);
+  if (is_broadcast(command)) return broadcast(exchange);
+  route(exchange, exchange.key(), Payload::of(std::exchange(parked_data_, {})));
 }
 
-void ClientPipeline::route(Exchange& exchange, std::string_view key, Payload payload, TimePoint deadline) {
+// `stats` has a part for each backend, and flush_all one for each pool.
+void ClientPipeline::broadcast(Exchange& first) {
+  const bool flushes = first.traits.command == Command::flush_all;
+  for (std::size_t index = 0; index < legs_.size(); ++index) {
+    Leg& leg = legs_[index];
+    const std::size_t parts = flushes ? 1 : leg.view().topology->nodes().size();
+    for (NodeId node = 0; node < parts; ++node) {
+      Exchange& part = index == 0 && node == 0 ? first : first.twin();
+      if (&part != &first) queue_.push(part);
+      part.leg = static_cast<std::uint8_t>(index);
+      part.traits.last_part = index + 1 == legs_.size() && node + 1 == parts;
+      if (!flushes) {
+        on_sent(part, leg.view().link(node, lane_).enqueue(part, {}, leg.deadline()));
+      } else if (leg.is_licensed()) {
+        hold_ = Hold::flushing;
+        leg.router().send_flush(leg.view(), {&part, {}, leg.deadline()});
+        on_sent(part, Admission::queued);
+      } else {
+        on_sent(part, Admission::refused);
+      }
+    }
+  }
+}
+
+void ClientPipeline::route(Exchange& exchange, std::string_view key, Payload payload) {
+  const Leg& leg = legs_[exchange.leg];
   const Admission admission =
-      licensed_ ? router_.send(*view_, lane_, exchange, key, payload, deadline) : Admission::refused;
-  exchange.is_repeat =
-      fetches_value(exchange.traits.command) && router_.recent_keys().repeats(exchange.position);
+      leg.is_licensed() ? leg.router().send(leg.view(), lane_, exchange, key, payload, leg.deadline())
+                        : Admission::refused;
+  exchange.is_repeat = fetches_value(exchange.traits.command) &&
+                       legs_.front().router().recent_keys().repeats(exchange.position);
   on_sent(exchange, admission);
 }
 
 void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
-  ++under_way_;
+  legs_[exchange.leg].on_sent();
   window_.on_sent(exchange, admission == Admission::congested);
   if (admission == Admission::refused) on_failure(exchange, Failure::backend_down);
 }
 
 [[gnu::flatten]] void ClientPipeline::on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply,
                                                TimePoint now) {
+  const Leg& leg = legs_[exchange.leg];
   // A late read is no harm: wherever it ran, nothing there is older than the moment that it was routed.
-  if (view_->is_overdue(now) && !is_read(exchange.traits) && exchange.traits.command != Command::stats)
+  if (leg.view().is_overdue(now) && !is_read(exchange.traits) && exchange.traits.command != Command::stats)
       [[unlikely]] {
     return on_failure(exchange, Failure::backend_down);
   }
   leave_backend(exchange);
-  const bool fetches = fetches_value(exchange.traits.command);
-  if (fetches) window_.on_value(exchange, reply.data.size());
+  if (fetches_value(exchange.traits.command)) window_.on_value(exchange, reply.data.size());
   const bool is_silent = is_silenced(exchange.traits, kind);
   const bool short_of_room = shed_count_ > 0 || backlog() >= ClientWindow::shed_backlog || Memory::is_full();
   if (short_of_room && !is_silent && drop_value(exchange, kind, reply.data)) [[unlikely]]
     return;
-  if (exchange.started) router_.traffic().latency.observe(exchange.started, now);
-  finish(exchange, Traffic::outcome_of(fetches, kind), is_silent ? Bytes{} : reply.keep());
+  if (exchange.started) leg.router().traffic().latency.observe(exchange.started, now);
+  finish(exchange, Traffic::outcome_of(fetches_value(exchange.verb), kind),
+         is_silent ? Bytes{} : reply.keep());
 }
 
 [[gnu::noinline]] void ClientPipeline::on_failure(Exchange& exchange, Failure failure) {
@@ -159,19 +208,18 @@ void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
   if (failure == Failure::connection_lost && can_resend(exchange, queue_))
     return shed(exchange, ClientWindow::unknown_value);
   exchange.failed = true;
-  router_.retries().note_failure(exchange);
+  legs_[exchange.leg].router().retries().note_failure(exchange);
   finish_without_backend(exchange, backend_unavailable);
 }
 
 void ClientPipeline::leave_backend(Exchange& exchange) {
   window_.on_finished(exchange);
   if (exchange.state == Exchange::State::resent) --shed_count_;
-  if (--under_way_ == 0) on_all_answered();
+  if (legs_[exchange.leg].on_answered()) on_leg_idle();
 }
 
-[[gnu::noinline]] void ClientPipeline::on_all_answered() {
-  leave_view();
-  if (flush_ == Flush::running) flush_ = Flush::none;
+[[gnu::noinline]] void ClientPipeline::on_leg_idle() {
+  if (hold_ == Hold::flushing && std::ranges::all_of(legs_, &Leg::is_idle)) hold_ = Hold::none;
   if (!starved_) wake_();  // It may have waited for just this.
 }
 
@@ -180,8 +228,8 @@ void ClientPipeline::leave_backend(Exchange& exchange) {
 }
 
 void ClientPipeline::finish(Exchange& exchange, Traffic::Outcome outcome, Bytes&& reply) {
-  if (exchange.traits.command != Command::stats || exchange.traits.last_part)
-    router_.traffic().count(exchange.verb(), outcome);
+  if (!is_broadcast(exchange.traits.command) || exchange.traits.last_part)
+    legs_[exchange.leg].router().traffic().count(exchange.verb, outcome);
   held_bytes_ += reply.view.size();
   exchange.reply = std::move(reply);
   exchange.state = Exchange::State::done;
@@ -212,12 +260,13 @@ void ClientPipeline::finish(Exchange& exchange, Traffic::Outcome outcome, Bytes&
 
 void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
   exchange.state = Exchange::State::shed;
+  if (exchange.has_envelope()) exchange.envelope().salt = 0;
   exchange.size = static_cast<std::uint32_t>(reply_size);
   ++shed_count_;
   wake_();
 }
 
-[[gnu::noinline]] void ClientPipeline::resend_shed(TimePoint deadline) {
+[[gnu::noinline]] void ClientPipeline::resend_shed(TimePoint now) {
   if (output_.size() >= ClientWindow::usual.backlog || queue_.front()->state != Exchange::State::shed) return;
   // A client that holds later replies must not wait for memory: only this fetch can free those.
   const bool tight = Memory::is_tight();
@@ -228,9 +277,10 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
        exchange != nullptr && expected < (tight ? ClientWindow::tight : ClientWindow::usual).bytes;
        exchange = exchange->next_of_requester) {
     if (exchange->state != Exchange::State::shed) continue;
+    if (!legs_[exchange->leg].open(now)) break;
     expected += std::exchange(exchange->size, 0);
     exchange->state = Exchange::State::resent;
-    route(*exchange, exchange->key(), {}, deadline);
+    route(*exchange, exchange->key(), {});
     if (window_.is_congested()) break;
   }
 }
@@ -241,37 +291,48 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
     Exchange& exchange = queue_.pop();
     held_bytes_ -= exchange.reply.view.size();
     burst_ended_ = burst_ended_ || exchange.ends_burst;
-    if (exchange.traits.command == Command::stats) {
-      collect_stats(exchange);
+    if (is_broadcast(exchange.traits.command)) {
+      collect_part(exchange);
     } else {
-      output_.append(std::move(exchange.reply));
-      if (is_retrieval(exchange.traits.command) && exchange.traits.last_part) output_.append(end_of_values);
+      write_reply(exchange, std::move(exchange.reply));
     }
     exchange.destroy();
   }
   return output_;
 }
 
-[[gnu::noinline]] void ClientPipeline::collect_stats(Exchange& exchange) {
+[[gnu::noinline]] void ClientPipeline::collect_part(Exchange& exchange) {
   if (!pool_reply_) pool_reply_ = std::make_unique<PoolReply>(exchange.line());
   pool_reply_->add(exchange.reply.view);
   if (!exchange.traits.last_part) return;
-  output_.append(pool_reply_->finish(router_.backends().own_stats(pool_reply_->topic())));
+  write_reply(
+      exchange,
+      Bytes::copy(pool_reply_->finish(legs_.front().router().backends().own_stats(pool_reply_->topic()))));
   pool_reply_.reset();
+}
+
+void ClientPipeline::write_reply(Exchange& exchange, Bytes&& text) {
+  if (exchange.has_envelope())
+    return write_binary_reply(exchange.envelope(), exchange.traits.command, exchange.key(), std::move(text),
+                              output_);
+  output_.append(std::move(text));
+  if (is_retrieval(exchange.traits.command) && exchange.traits.last_part) output_.append(end_of_values);
 }
 
 void ClientPipeline::abandon() {
   while (!queue_.empty()) {
     Exchange& exchange = queue_.pop();
+    RetryList& retries = legs_[exchange.leg].router().retries();
     if (exchange.at_backend()) {
-      exchange.requester = outdates_value(exchange.traits, exchange.line()) ? &router_.retries() : nullptr;
+      exchange.requester = outdates_value(exchange.traits, exchange.line()) ? &retries : nullptr;
     } else {
+      if (exchange.state == Exchange::State::unsent) retries.note_failure(exchange);
       exchange.destroy();
     }
   }
-  if (view_ != nullptr) leave_view();
-  under_way_ = 0;
-  flush_ = Flush::none;
+  for (Leg& leg : legs_) leg.abandon();
+  hold_ = Hold::none;
+  parked_data_ = {};
   output_.clear();
   held_bytes_ = 0;
   shed_count_ = 0;

@@ -1,10 +1,8 @@
 // The conversation with one client, without the socket: it routes requests, and puts their replies
 // back in order. A multi-get is an exchange per key, and `stats` an exchange per backend.
-//
-// All that it has under way is routed by one view. It takes up a newer one only once that is answered,
-// which keeps its requests for one key in order across a change.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -12,19 +10,23 @@
 #include "base/clock.h"
 #include "base/input_buffer.h"
 #include "base/output_queue.h"
+#include "protocol/binary_parser.h"
+#include "protocol/gate.h"
 #include "protocol/pool_reply.h"
 #include "protocol/text_parser.h"
 #include "proxy/client_window.h"
+#include "proxy/entrance.h"
 #include "proxy/exchange.h"
-#include "proxy/router.h"
+#include "proxy/leg.h"
 
 namespace mcring {
 
 class ClientPipeline final : private Requester {
  public:
   // `wake` asks for a later call of collect() and dispatch(). It must not make them itself.
-  ClientPipeline(Router& router, unsigned lane, std::function<void()> wake)
-      : router_(router), wake_(std::move(wake)), lane_(lane) {}
+  // With a `gate`, the client has to log in first.
+  ClientPipeline(const Entrance& entrance, unsigned lane, std::function<void()> wake,
+                 std::unique_ptr<Gate> gate = nullptr);
   ClientPipeline(const ClientPipeline&) = delete;
   ClientPipeline& operator=(const ClientPipeline&) = delete;
   ~ClientPipeline() { abandon(); }
@@ -41,7 +43,10 @@ class ClientPipeline final : private Requester {
   }
 
   // Makes the next dispatch refuse the request that is half received.
-  void refuse_for_memory() { parser_.refuse_for_memory(); }
+  void refuse_for_memory() {
+    text_parser_.refuse_for_memory();
+    binary_parser_.refuse_for_memory();
+  }
 
   // Drops all replies, now and to come. Requests already sent on still take effect.
   void abandon();
@@ -57,44 +62,60 @@ class ClientPipeline final : private Requester {
   [[nodiscard]] bool overflowed() const { return backlog() > ClientWindow::fatal_backlog(); }
 
  private:
-  // A flush_all runs by itself, between the requests before it and those after.
-  enum class Flush : std::uint8_t { none, waiting, running };
+  enum class Dialect : std::uint8_t { unknown, text, binary };
+
+  // Why no more requests may start for now.
+  enum class Hold : std::uint8_t {
+    none,
+    parked,    // The last of the queue is unsent, and waits for its pools.
+    flushing,  // A flush_all runs by itself, between the requests before it and those after.
+  };
 
   void on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply, TimePoint now) override;
   void on_failure(Exchange& exchange, Failure failure) override;
 
-  [[nodiscard]] bool take_view(TimePoint now);
-  void leave_view();
-  void parse_requests(InputBuffer& input, Stamp now, TimePoint deadline);
-  void start(const Request& request, const InputBuffer& input, Stamp now, TimePoint deadline);
-  void start_broadcast(const Request& request, TimePoint deadline);
-  void send_flush(TimePoint deadline);
-  void route(Exchange& exchange, std::string_view key, Payload payload, TimePoint deadline);
+  void parse_input(InputBuffer& input, TimePoint now);
+  void parse_binary(InputBuffer& input, TimePoint now);
+  template <typename Parser>
+  void parse_requests(Parser& parser, InputBuffer& input, TimePoint now);
+  [[nodiscard]] Limits limits() const;
+  [[nodiscard]] bool is_locked_out() const { return gate_ && !gate_->is_open(); }
+  void screen(Request& request, RequestStorage& storage);
+  void start(const Request& request, const InputBuffer& input, TimePoint now);
+  void answer(Exchange& exchange);
+  void park(Exchange& exchange, Payload payload);
+  void send_parked(TimePoint now);
+  void broadcast(Exchange& first);
+  void route(Exchange& exchange, std::string_view key, Payload payload);
 
   void on_sent(Exchange& exchange, Admission admission);
   void finish(Exchange& exchange, Traffic::Outcome outcome, Bytes&& reply);
   void finish_without_backend(Exchange& exchange, std::string_view error);
   void leave_backend(Exchange& exchange);
-  void on_all_answered();
+  void on_leg_idle();
   [[nodiscard]] bool drop_value(Exchange& exchange, ReplyKind kind, std::string_view reply);
   void shed(Exchange& exchange, std::size_t reply_size);
-  void resend_shed(TimePoint deadline);
-  void collect_stats(Exchange& exchange);
+  void resend_shed(TimePoint now);
+  void collect_part(Exchange& exchange);
+  void write_reply(Exchange& exchange, Bytes&& text);
 
-  Router& router_;
-  View* view_ = nullptr;  // While anything is under way.
+  const Prefixes& prefixes_;
+  boost::container::small_vector<Leg, 1> legs_;
   std::function<void()> wake_;
-  TextParser parser_;
+  std::unique_ptr<Gate> gate_;
+  Bytes parked_data_;
+  BinaryParser binary_parser_;
+  TextParser text_parser_;
   ClientWindow window_;
   RequesterQueue queue_;
   OutputQueue output_;
-  std::unique_ptr<PoolReply> pool_reply_;  // Of the `stats` at the front of the queue.
+  std::unique_ptr<PoolReply> pool_reply_;  // Of the broadcast at the front of the queue.
   std::size_t held_bytes_ = 0;             // Replies that wait for earlier ones.
   unsigned shed_count_ = 0;                // Exchanges that were shed and are not done yet.
-  unsigned under_way_ = 0;  // Exchanges at a backend or a plan, and one more during dispatch().
+
   unsigned lane_;
-  Flush flush_ = Flush::none;
-  bool licensed_ = false;
+  Dialect dialect_ = Dialect::unknown;
+  Hold hold_ = Hold::none;
   bool starved_ = true;
   bool awaits_memory_ = false;
   bool quit_ = false;

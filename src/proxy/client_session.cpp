@@ -4,12 +4,14 @@
 #include <utility>
 
 #include "base/log.h"
+#include "net/endpoints.h"
 
 namespace mcring {
 namespace {
 
 // How long a finished reply waits for those of its burst, should another backend be slow.
 constexpr auto longest_hold = std::chrono::milliseconds(10);
+constexpr auto longest_handshake = std::chrono::seconds(10);
 constexpr auto memory_poll = std::chrono::milliseconds(20);
 constexpr auto usual_memory_wait = std::chrono::seconds(1);
 constexpr auto longest_memory_wait = std::chrono::seconds(10);
@@ -19,13 +21,33 @@ constexpr std::uint8_t max_delivery_polls = 100;
 
 }  // namespace
 
-ClientSession::ClientSession(Loop& loop, SessionHost& host, Router& router, unsigned lane)
-    : Stream(loop.io), loop_(loop), host_(host), pipeline_(router, lane, [this] { wake(); }) {}
+ClientSession::ClientSession(Loop& loop, SessionHost& host, const Entrance& entrance, unsigned lane,
+                             const Access* guard)
+    : Stream(loop.io),
+      loop_(loop),
+      host_(host),
+      pipeline_(
+          entrance, lane, [this] { wake(); }, guard != nullptr ? gate_of(*guard) : nullptr) {}
 
-void ClientSession::start(Socket socket) {
+std::unique_ptr<Gate> ClientSession::gate_of(const Access& guard) {
+  return std::make_unique<Gate>([this, &guard](std::string_view user, std::string_view password) {
+    const bool is_known = admits(guard.secrets()->users, user, password);
+    if (!is_known) log_refusal("wrong user or password");
+    return is_known;
+  });
+}
+
+void ClientSession::log_refusal(std::string_view reason) const {
+  const Endpoint from = peer();
+  const bool has_ip = from.protocol().family() == AF_INET || from.protocol().family() == AF_INET6;
+  log::warning("refused a client" + (has_ip ? " at " + ip_of(from) : "") + ": " + std::string(reason));
+}
+
+void ClientSession::start(Socket socket, std::unique_ptr<Tls> tls) {
   self_ = this;
-  if (open(std::move(socket))) return hang_up();
+  if (open(std::move(socket), std::move(tls))) return hang_up();
   await_input();
+  if (is_shaking_hands()) wake_within(longest_handshake);
   if (host_.draining()) wake();
 }
 
@@ -39,7 +61,8 @@ void ClientSession::on_input() {
 }
 
 void ClientSession::on_input_end(ErrorCode error) {
-  if (error != asio::error::eof) return hang_up();
+  if (Tls::is_own(error)) log_refusal("TLS failed: " + error.message());
+  if (error != asio::error::eof || is_shaking_hands()) return hang_up();
   input_ended_ = true;
   wake();
 }
@@ -47,6 +70,7 @@ void ClientSession::on_input_end(ErrorCode error) {
 void ClientSession::flush() {
   if (!is_open()) return;
   if (parting()) return part();
+  if (is_shaking_hands() && (wake_by_ == never || host_.draining())) return hang_up();
   if (write_replies()) return hang_up();
   if (pipeline_.overflowed()) {
     log::warning("closed a client that left too many replies unread");
@@ -63,7 +87,7 @@ void ClientSession::flush() {
 ErrorCode ClientSession::write_replies() {
   OutputQueue& output = pipeline_.collect();
   if (std::exchange(must_write_, false) || pipeline_.output_is_due()) {
-    wake_by_ = never;
+    if (!is_shaking_hands()) wake_by_ = never;
     return write(output);
   }
   if (!output.empty()) wake_within(longest_hold);
@@ -78,6 +102,10 @@ void ClientSession::wake_within(Duration time) {
 
 void ClientSession::on_deadline() {
   wake_by_ = never;
+  on_writable();
+}
+
+void ClientSession::on_writable() {
   must_write_ = true;
   wake();
 }
@@ -126,6 +154,7 @@ bool ClientSession::has_ended() {
 }
 
 void ClientSession::part() {
+  if (delivery_polls_ == 0) say_farewell();
   if (input_ended_ || has_delivered() || delivery_polls_ == max_delivery_polls) return hang_up();
   if (delivery_polls_++ == 0) end_output();
   await_input();

@@ -5,6 +5,7 @@
 #include <boost/intrusive/list.hpp>
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 
+#include "net/access.h"
 #include "net/flush_list.h"
 #include "net/stream.h"
 #include "proxy/client_pipeline.h"
@@ -28,9 +29,10 @@ class ClientSession final : public Stream,
                             private Flushable,
                             private Timed {
  public:
-  ClientSession(Loop& loop, SessionHost& host, Router& router, unsigned lane);
+  // With `guard`, the client must log in as one of its users.
+  ClientSession(Loop& loop, SessionHost& host, const Entrance& entrance, unsigned lane, const Access* guard);
 
-  void start(Socket socket);
+  void start(Socket socket, std::unique_ptr<Tls> tls);
 
   // Has the session look at its state again at the end of this turn.
   void wake() { loop_.flushes.add_client(*this); }
@@ -47,10 +49,12 @@ class ClientSession final : public Stream,
   void on_deadline() override;
   void on_input() override;
   void on_input_end(ErrorCode error) override;
-  void on_writable() override { on_deadline(); }
+  void on_writable() override;
 
   [[nodiscard]] bool reads_frugally() const override { return Memory::is_half_used(); }
 
+  [[nodiscard]] std::unique_ptr<Gate> gate_of(const Access& guard);
+  void log_refusal(std::string_view reason) const;
   [[nodiscard]] ErrorCode write_replies();
   void dispatch();
   void read_on(TimePoint now);

@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "base/latency.h"
 #include "base/linked_queue.h"
+#include "protocol/binary_packet.h"
 #include "protocol/reply.h"
 #include "protocol/request.h"
 #include "protocol/verb.h"
@@ -49,26 +50,36 @@ struct Exchange {
     resent,
   };
 
-  // Copies the key and line of the request, but not its data.
+  // Copies the key, line and envelope of the request, but not its data.
   [[nodiscard]] static Exchange& create(const Request& request, Requester* requester) {
-    void* const memory =
-        Recycler::local().allocate(sizeof(Exchange) + request.key.size() + request.line.size());
+    void* const memory = Recycler::local().allocate(sizeof(Exchange) + request.key.size() +
+                                                    request.line.size() + request.envelope.size());
     auto* const exchange = new (memory) Exchange(request, requester);
     // std::ranges::copy would go a byte at a time.
     request.key.copy(exchange->text(), request.key.size());
     request.line.copy(exchange->text() + request.key.size(), request.line.size());
+    if (!request.envelope.empty()) {
+      request.envelope.copy(exchange->after_line(), request.envelope.size());
+      exchange->verb = exchange->envelope().operation().verb;
+    }
     return *exchange;
   }
 
+  // Another for the same request.
+  [[nodiscard]] Exchange& twin() {
+    return create({traits, key(), line(), {}, {after_line(), envelope_size_}}, requester);
+  }
+
   void destroy() {
-    const std::size_t allocated = sizeof(Exchange) + key_size_ + line_size_;
+    const std::size_t allocated = sizeof(Exchange) + key_size_ + line_size_ + envelope_size_;
     this->~Exchange();
     Recycler::local().release(this, allocated);
   }
 
   [[nodiscard]] std::string_view key() { return {text(), key_size_}; }
   [[nodiscard]] std::string_view line() { return {text() + key_size_, line_size_}; }
-  [[nodiscard]] Verb verb() { return verb_of(traits.command, line()); }
+  [[nodiscard]] bool has_envelope() const { return envelope_size_ > 0; }
+  [[nodiscard]] binary::Envelope& envelope() { return *reinterpret_cast<binary::Envelope*>(after_line()); }
   [[nodiscard]] bool at_backend() const { return state == State::sent || state == State::resent; }
 
   // The requester's part.
@@ -80,12 +91,14 @@ struct Exchange {
   // Of a client's data while sent, and of the expected reply while shed. An errand numbers its requests here.
   std::uint32_t size = 0;
   State state = State::sent;
+  Verb verb;
+  std::uint8_t leg = 0;         // Which of its client's pools it is for.
   bool failed : 1 = false;      // Done without an answer from its backend.
   bool ends_burst : 1 = false;  // The last of the requests that arrived together.
   bool is_repeat : 1 = false;   // It fetches a key that was just asked for.
 
   // The backend's part.
-  bool ends_line = false;  // The last key of a merged retrieval, after which END follows.
+  bool ends_line : 1 = false;  // The last key of a merged retrieval, after which END follows.
   Exchange* next_of_backend = nullptr;
   TimePoint deadline = never;
 
@@ -97,14 +110,21 @@ struct Exchange {
       : requester(owner),
         traits(request.traits),
         size(static_cast<std::uint32_t>(request.data.size())),
-        key_size_(static_cast<std::uint16_t>(request.key.size())),
-        line_size_(static_cast<std::uint16_t>(request.line.size())) {}
+        verb(verb_of(request.traits.command, request.line)),
+        key_size_(request.key.size() & 0xffU),
+        line_size_(request.line.size() & 0xfffU),
+        envelope_size_(request.envelope.size() & 0xfffU) {}
 
   char* text() { return reinterpret_cast<char*>(this + 1); }
+  char* after_line() { return text() + key_size_ + line_size_; }
 
-  std::uint16_t key_size_;
-  std::uint16_t line_size_;
+  std::uint32_t key_size_ : 8;
+  std::uint32_t line_size_ : 12;
+  std::uint32_t envelope_size_ : 12;
 };
+
+// With a usual key it then takes two cache lines.
+static_assert(sizeof(Exchange) <= 88);
 
 using RequesterQueue = LinkedQueue<Exchange, &Exchange::next_of_requester>;
 using BackendQueue = LinkedQueue<Exchange, &Exchange::next_of_backend>;

@@ -7,7 +7,6 @@
 #include "net/asio.h"
 #include "net/deadline_sweep.h"
 #include "net/flush_list.h"
-#include "net/trust.h"
 
 namespace mcring {
 
@@ -15,12 +14,9 @@ struct Loop {
   // One client counts for at most this much of `load`, so that it never makes a loop busy by itself.
   static constexpr std::size_t max_client_load = 32;
 
-  explicit Loop(Trust& trusted) : trust(trusted) {}
-
   // Runs until `io` is stopped.
   void run();
 
-  Trust& trust;
   // Other threads only post to it, so its sockets need no locks.
   asio::io_context io{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO};
   FlushList flushes{io};

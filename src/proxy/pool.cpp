@@ -6,11 +6,11 @@
 
 namespace mcring {
 
-Pool::Pool(Loop& loop, PoolHost& host, const Commons& commons, std::size_t lanes)
+Pool::Pool(Loop& loop, PoolHost& host, const Commons& commons, std::size_t lanes, OnOldest on_oldest)
     : loop_(loop),
       host_(host),
-      stats_(commons.stats),
-      health_(commons.health),
+      commons_(commons),
+      on_oldest_(std::move(on_oldest)),
       lanes_(lanes),
       routing_(loop.flushes, loop.deadlines, [this] { return run_router(); }),
       router_(*this, std::random_device{}()) {}
@@ -24,7 +24,8 @@ Pool::~Pool() {
 std::vector<Link*> Pool::connect(const Topology::Node& node, Duration timeout) {
   Connections& connections = by_address_[node.address];
   while (connections.size() < lanes_) {
-    connections.emplace_back(new BackendConnection(loop_, node.address, node.salt, health_.of(node.address)));
+    connections.emplace_back(new BackendConnection(loop_, commons_.access, node.address, node.salt,
+                                                   commons_.health.of(node.address)));
   }
   std::vector<Link*> links;
   for (const auto& connection : connections) {
@@ -46,7 +47,7 @@ void Pool::keep_only(const std::vector<const Topology*>& in_use) {
     // If the address returns before these are done, new requests must queue behind theirs.
     return std::ranges::all_of(entry.second, [](const auto& connection) { return connection->finished(); });
   });
-  if (!in_use.empty()) host_.on_oldest_topology(in_use.front()->settings().serial);
+  if (!in_use.empty()) on_oldest_(in_use.front()->settings().serial);
 }
 
 TimePoint Pool::run_router() {

@@ -16,18 +16,17 @@
 
 namespace mcring {
 
-// What the threads of a process share.
+// What the threads of a process share of one pool.
 struct Commons {
-  ProcessStats& stats;
+  const ProcessStats& stats;
+  TrafficSum& traffic;  // Of its clients.
   const HealthTable& health;
-  Trust& trust;
+  Access& access;
 };
 
 class PoolHost {
  public:
   virtual void wake_clients() = 0;
-  // No request is left under a topology with a lower serial number.
-  virtual void on_oldest_topology(std::uint64_t serial) = 0;
   virtual void on_plans_finished() = 0;
 
  protected:
@@ -36,13 +35,16 @@ class PoolHost {
 
 class Pool final : private Backends {
  public:
-  Pool(Loop& loop, PoolHost& host, const Commons& commons, std::size_t lanes);
+  // Is told that no request is left under a topology with a lower serial number.
+  using OnOldest = std::function<void(std::uint64_t serial)>;
+
+  Pool(Loop& loop, PoolHost& host, const Commons& commons, std::size_t lanes, OnOldest on_oldest);
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
   [[nodiscard]] Router& router() { return router_; }
-  [[nodiscard]] std::size_t lanes() const { return lanes_; }
+  [[nodiscard]] const Access& access() const { return commons_.access; }
 
  private:
   using Connections = std::vector<boost::intrusive_ptr<BackendConnection>>;  // One per lane.
@@ -52,18 +54,19 @@ class Pool final : private Backends {
   void wake_router() override { routing_.wake(); }
   void wake_clients() override { host_.wake_clients(); }
   [[nodiscard]] std::vector<Stat> own_stats(PoolReply::Topic topic) const override {
-    return stats_.report(topic);
+    return commons_.stats.report(topic);
   }
   [[nodiscard]] TimePoint run_router();
 
   Loop& loop_;
   PoolHost& host_;
-  const ProcessStats& stats_;
-  const HealthTable& health_;
+  Commons commons_;
+  OnOldest on_oldest_;
   std::size_t lanes_;
   std::map<Address, Connections> by_address_;
   Runner routing_;
   Router router_;
+  TrafficSum::Part counted_{commons_.traffic, router_.traffic()};
 };
 
 }  // namespace mcring

@@ -9,7 +9,7 @@
 
 #include "base/printable.h"
 #include "base/version.h"
-#include "protocol/command_line.h"
+#include "protocol/parsing.h"
 
 namespace mcring {
 namespace {

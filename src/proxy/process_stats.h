@@ -10,7 +10,6 @@
 #include "base/address.h"
 #include "base/clock.h"
 #include "protocol/pool_reply.h"
-#include "routing/traffic.h"
 
 namespace mcring {
 
@@ -22,7 +21,7 @@ struct ProcessStats {
   std::atomic<std::uint64_t> open_connections = 0;
   std::atomic<std::uint64_t> total_connections = 0;
   std::atomic<std::uint64_t> refused_connections = 0;
-  TrafficSum traffic;
+
   std::atomic<TimePoint> memory_wanted_at = long_ago;  // When a client last had to wait for some.
 
   [[nodiscard]] std::chrono::seconds uptime() const {

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <boost/asio/dispatch.hpp>
 #include <boost/asio/post.hpp>
 #include <map>
@@ -18,34 +19,52 @@ constexpr unsigned fatal_stalls = 4;
 
 }  // namespace
 
+Worker::Worker(ProcessStats& stats, const std::vector<Share>& shares, std::size_t connections_per_backend)
+    : stats_(stats),
+      lanes_(connections_per_backend),
+      relieving_(loop_.flushes, loop_.deadlines, [this] { return relieve_memory(); }) {
+  for (const Share& share : shares) {
+    Router& router =
+        pools_.emplace_back(loop_, static_cast<PoolHost&>(*this), share.commons, lanes_, share.on_oldest)
+            .router();
+    entrances_.push_back({{&router}});
+    if (share.prefixes.empty()) continue;
+    entrances_.front().prefixes.add(share.prefixes, entrances_.front().routers.size());
+    entrances_.front().routers.push_back(&router);
+  }
+}
+
 Worker::~Worker() {
   stop();
   on_drained_ = nullptr;
   while (!sessions_.empty()) sessions_.front().hang_up();
 }
 
-void Worker::start(Grant grant, std::vector<Endpoint> own_endpoints) {
+void Worker::start(std::vector<Grant> grants, std::vector<Endpoint> own_endpoints) {
   loop_.own_endpoints = std::move(own_endpoints);
-  thread_ = std::thread([this, grant = std::move(grant)] {
+  thread_ = std::thread([this, grants = std::move(grants)] {
     pthread_setname_np(pthread_self(), "mcring-worker");
-    pool_.router().accept(grant);
+    for (std::size_t pool = 0; pool < pools_.size(); ++pool) pools_[pool].router().accept(grants[pool]);
     relieving_.wake();
     loop_.run();
   });
 }
 
-void Worker::accept(Grant grant) {
-  asio::post(loop_.io, [this, grant = std::move(grant)] { pool_.router().accept(grant); });
+void Worker::accept(std::size_t pool, Grant grant) {
+  asio::post(loop_.io, [this, pool, grant = std::move(grant)] { pools_[pool].router().accept(grant); });
 }
 
-void Worker::adopt(Accepted client) {
+void Worker::adopt(std::size_t pool, Accepted client) {
   ++stats_.open_connections;
   ++stats_.total_connections;
-  asio::dispatch(loop_.io, [this, client] {
-    const auto lane = static_cast<unsigned>(adopted_++ % pool_.lanes());
-    const boost::intrusive_ptr session(new ClientSession(loop_, *this, pool_.router(), lane));
+  asio::dispatch(loop_.io, [this, pool, client] {
+    const auto lane = static_cast<unsigned>(adopted_++ % lanes_);
+    const std::shared_ptr<const Secrets> secrets = pools_[pool].access().secrets();
+    const boost::intrusive_ptr session(new ClientSession(
+        loop_, *this, entrances_[pool], lane, secrets->users.empty() ? nullptr : &pools_[pool].access()));
     sessions_.push_back(*session);
-    session->start(client.adopt(loop_.io));
+    const bool is_tls = secrets->for_clients && client.protocol.family() != AF_UNIX;
+    session->start(client.adopt(loop_.io), is_tls ? std::make_unique<Tls>(secrets->for_clients) : nullptr);
   });
 }
 
@@ -107,7 +126,9 @@ void Worker::close_stalled_clients() {
 
 // A plan that is cut short leaves its lock in the way of other proxies.
 void Worker::report_if_drained() {
-  if (draining() && sessions_.empty() && pool_.router().idle()) std::exchange(on_drained_, nullptr)();
+  if (draining() && sessions_.empty() &&
+      std::ranges::all_of(pools_, [](Pool& pool) { return pool.router().idle(); }))
+    std::exchange(on_drained_, nullptr)();
 }
 
 }  // namespace mcring

@@ -4,6 +4,7 @@
 
 #include <boost/intrusive/list.hpp>
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <thread>
@@ -11,6 +12,7 @@
 
 #include "net/listener.h"
 #include "proxy/client_session.h"
+#include "proxy/entrance.h"
 #include "proxy/loop.h"
 #include "proxy/pool.h"
 #include "proxy/process_stats.h"
@@ -19,23 +21,24 @@ namespace mcring {
 
 class Worker final : private SessionHost, private PoolHost {
  public:
-  // `on_oldest` is told, on the worker's thread, the serial number of the oldest topology in use.
-  Worker(const Commons& commons, std::size_t connections_per_backend,
-         std::function<void(std::uint64_t)> on_oldest)
-      : stats_(commons.stats),
-        on_oldest_(std::move(on_oldest)),
-        loop_(commons.trust),
-        pool_(loop_, *this, commons, connections_per_backend),
-        relieving_(loop_.flushes, loop_.deadlines, [this] { return relieve_memory(); }) {}
+  // Its part in one pool. `on_oldest` is called on the worker's thread.
+  struct Share {
+    Commons commons;
+    std::vector<std::string> prefixes;
+    Pool::OnOldest on_oldest;
+  };
+
+  // The other methods name a pool by its index in `shares`. The first is the default.
+  Worker(ProcessStats& stats, const std::vector<Share>& shares, std::size_t connections_per_backend);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
   [[nodiscard]] asio::io_context& io() { return loop_.io; }
 
-  void start(Grant grant, std::vector<Endpoint> own_endpoints);
-  void accept(Grant grant);
-  void adopt(Accepted client);
+  void start(std::vector<Grant> grants, std::vector<Endpoint> own_endpoints);
+  void accept(std::size_t pool, Grant grant);
+  void adopt(std::size_t pool, Accepted client);
 
   // Closes each client once it has its answers. Calls `done`, on the worker's thread, when none is left.
   void drain(std::function<void()> done);
@@ -47,17 +50,17 @@ class Worker final : private SessionHost, private PoolHost {
   [[nodiscard]] bool draining() const override { return static_cast<bool>(on_drained_); }
   void on_closed(ClientSession& session) override;
   void wake_clients() override;
-  void on_oldest_topology(std::uint64_t serial) override { on_oldest_(serial); }
+
   void on_plans_finished() override { report_if_drained(); }
   void report_if_drained();
   [[nodiscard]] TimePoint relieve_memory();
   void close_stalled_clients();
 
   ProcessStats& stats_;
-  std::function<void(std::uint64_t)> on_oldest_;
+  std::size_t lanes_;
   Loop loop_;
-  Pool pool_;
-  TrafficSum::Part counted_{stats_.traffic, pool_.router().traffic()};
+  std::deque<Pool> pools_;
+  std::deque<Entrance> entrances_;  // By pool.
   Runner relieving_;
   boost::intrusive::list<ClientSession> sessions_;
   std::size_t adopted_ = 0;

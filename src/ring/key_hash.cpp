@@ -3,6 +3,8 @@
 #include <murmurhash.h>
 #include <xxhash.h>
 
+#include "ring/ketama_hashes.h"
+
 namespace mcring {
 namespace {
 
@@ -18,6 +20,7 @@ std::string_view tagged_part(std::string_view key, HashTag tag) {
 
 Position KeyHash::operator()(std::string_view key) const {
   if (tag) key = tagged_part(key, *tag);
+  if (is_ketama()) return ketama_hash(kind, key);
   if (kind == HashKind::xxh3) return static_cast<Position>(XXH3_64bits(key.data(), key.size()) >> 32U);
   Position position = 0;
   lmmh_x86_32(key.data(), static_cast<unsigned>(key.size()), 0, &position);
@@ -31,7 +34,7 @@ std::array<std::uint64_t, 2> digest(std::string_view text) {
 }
 
 std::string_view name_of(HashKind kind) {
-  return kind == HashKind::xxh3 ? "xxh3" : "murmur3";
+  return hash_names[static_cast<std::size_t>(kind)];
 }
 
 }  // namespace mcring

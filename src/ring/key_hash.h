@@ -10,7 +10,27 @@ namespace mcring {
 
 using Position = std::uint32_t;
 
-enum class HashKind : std::uint8_t { murmur3, xxh3 };
+// Those from `md5` on are twemproxy's. They go with its points, so the hash also names the distribution.
+enum class HashKind : std::uint8_t {
+  murmur3,
+  xxh3,
+  md5,
+  one_at_a_time,
+  crc16,
+  crc32,
+  crc32a,
+  fnv1_64,
+  fnv1a_64,
+  fnv1_32,
+  fnv1a_32,
+  hsieh,
+  murmur,
+  jenkins
+};
+
+inline constexpr std::array<std::string_view, 14> hash_names{
+    "murmur3", "xxh3",     "md5",     "one_at_a_time", "crc16", "crc32",  "crc32a",
+    "fnv1_64", "fnv1a_64", "fnv1_32", "fnv1a_32",      "hsieh", "murmur", "jenkins"};
 
 struct HashTag {
   char open;
@@ -24,6 +44,7 @@ struct KeyHash {
   std::optional<HashTag> tag;
 
   [[nodiscard]] Position operator()(std::string_view key) const;
+  [[nodiscard]] bool is_ketama() const { return kind >= HashKind::md5; }
   bool operator==(const KeyHash&) const = default;
 };
 

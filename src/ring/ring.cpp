@@ -5,8 +5,6 @@
 #include <cassert>
 #include <numeric>
 
-#include "ring/points.h"
-
 namespace mcring {
 namespace {
 
@@ -25,7 +23,7 @@ std::size_t total_points(std::span<const Ring::Member> members) {
 
 }  // namespace
 
-Ring::Ring(std::span<const Member> members)
+Ring::Ring(std::span<const Member> members, PointRecipe recipe)
     : node_count_(members.size()),
       owner_count_(static_cast<std::size_t>(
           std::ranges::count_if(members, [](const Member& member) { return member.points > 0; }))),
@@ -35,21 +33,21 @@ Ring::Ring(std::span<const Member> members)
       bucket_starts_((std::size_t{1} << (position_bits - bucket_shift_)) + 1),
       points_(total_points(members) + stride) {
   assert(point_count() >= 1 && point_count() <= max_ring_points);
-  fill_buckets(members);
+  fill_buckets(members, recipe);
   sort_buckets(members);
   std::fill(points_.end() - stride, points_.end(), points_.front());
 }
 
 // A counting sort that hashes twice, so that building takes little more memory than the ring.
-void Ring::fill_buckets(std::span<const Member> members) {
+void Ring::fill_buckets(std::span<const Member> members, PointRecipe recipe) {
   for (const Member& member : members) {
-    for (const Position position : points_of(member.name, member.points)) {
+    for (const Position position : recipe(member.name, member.points)) {
       ++bucket_starts_[position >> bucket_shift_];
     }
   }
   std::partial_sum(bucket_starts_.begin(), bucket_starts_.end(), bucket_starts_.begin());
   for (NodeId node = 0; node < members.size(); ++node) {
-    for (const Position position : points_of(members[node].name, members[node].points)) {
+    for (const Position position : recipe(members[node].name, members[node].points)) {
       points_[--bucket_starts_[position >> bucket_shift_]] = (position << node_bits_) | node;
     }
   }

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "ring/key_hash.h"
+#include "ring/points.h"
 
 namespace mcring {
 
@@ -26,7 +27,7 @@ class Ring {
   };
 
   // Names must differ, and the members together need from 1 to `max_ring_points` points.
-  explicit Ring(std::span<const Member> members);
+  Ring(std::span<const Member> members, PointRecipe recipe);
 
   // The distinct nodes clockwise from a position, its owner first.
   class Walk {
@@ -94,7 +95,7 @@ class Ring {
   [[nodiscard]] NodeId node_of(std::uint32_t point) const {
     return point & ((1U << node_bits_) - 1);
   }
-  void fill_buckets(std::span<const Member> members);
+  void fill_buckets(std::span<const Member> members, PointRecipe recipe);
   void sort_buckets(std::span<const Member> members);
 
   std::size_t node_count_;

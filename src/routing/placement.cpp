@@ -10,10 +10,9 @@ namespace {
 Ring build_ring(const RingConfig& config) {
   std::vector<Ring::Member> members;
   members.reserve(config.backends.size());
-  for (const BackendConfig& backend : config.backends) {
-    members.push_back({backend.name, point_count(backend.weight, config.virtual_nodes)});
-  }
-  return Ring(members);
+  for (const std::size_t points : point_counts(config))
+    members.push_back({config.backends[members.size()].name, points});
+  return {members, config.key_hash.is_ketama() ? ketama_points_of : points_of};
 }
 
 }  // namespace

@@ -67,13 +67,15 @@ def stop(proxy):
 
 
 class Wire:
-    def __init__(self, address):
+    def __init__(self, address, tls=None):
         if isinstance(address, Path):
             self.sock = socket.socket(socket.AF_UNIX)
             self.sock.connect(str(address))
         else:
             self.sock = socket.create_connection(address, PATIENCE)
         self.sock.settimeout(PATIENCE)
+        if tls:
+            self.sock = tls.wrap_socket(self.sock, server_hostname="localhost")
         self.stream = self.sock.makefile("rb")
 
     def close(self):
@@ -153,12 +155,12 @@ class Proxy:
     def fetch(self, path, method="GET"):
         return fetch(self.admin, path, method)
 
-    def status(self):
-        return json.loads(self.fetch("/status")[1])
+    def status(self, pool=None):
+        return json.loads(self.fetch(f"/status?pool={pool}" if pool else "/status")[1])
 
     def metrics(self):
-        """By the name and labels, as written."""
-        lines = self.fetch("/metrics")[1].decode().splitlines()
+        """By the name and labels, as written, less the label of the default pool."""
+        lines = re.sub(r'{pool="default"}|pool="default",', "", self.fetch("/metrics")[1].decode()).splitlines()
         return {series: float(figure) for series, figure in (x.rsplit(" ", 1) for x in lines if x[0] != "#")}
 
     def backend_status(self, name):
@@ -193,8 +195,11 @@ class Proxy:
         self.settle()
 
     def reload(self, backends, **changes):
+        self.reload_text(self.render(backends, **changes))
+
+    def reload_text(self, text):
         before = self.status()["generation"]
-        self.replace_config(self.render(backends, **changes))
+        self.replace_config(text)
         self.process.send(signal.SIGHUP)
         until(lambda: self.status()["generation"] > before)
 
@@ -206,8 +211,8 @@ class Proxy:
         keys = [b"key:%d" % number for number in range(100 + 20 * count)]
         return [key for key, owner in zip(keys, self.owners(keys)) if owner == name][:count]
 
-    def wire(self):
-        return self.world.wire((HOST, self.port))
+    def wire(self, tls=None):
+        return self.world.wire((HOST, self.port), tls)
 
     def await_exit(self):
         until(lambda: self.process.exit_code is not None)
@@ -256,8 +261,8 @@ class World(ExitStack):
         proxy.config.write_text(proxy.render(backends))
         return proxy.start()
 
-    def wire(self, address):
-        self.wires.append(Wire(address))
+    def wire(self, address, tls=None):
+        self.wires.append(Wire(address, tls))
         return self.wires[-1]
 
     def stop_proxies(self):

@@ -96,4 +96,6 @@ def test_every_example_is_valid(world, tmp_path):
             examples[-1].write_text(text)
     assert len(examples) >= 4
     own_dns = {"MCRING_NAMESERVER": Nameserver(world).serve().address}
-    assert [mcring("check", path, env=own_dns).stderr for path in examples] == [""] * len(examples)
+    complaints = [mcring("check", path, env=own_dns).stderr for path in examples]
+    # One names secrets, which are looked for only once all the rest has passed.
+    assert [complaint for complaint in complaints if complaint and "MEMCACHED_LOGIN' is not set" not in complaint] == []

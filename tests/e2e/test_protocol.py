@@ -147,7 +147,7 @@ def test_stats_has_every_field_of_memcached_with_cache_figures_summed(world, bac
     assert wire.stats()["get_hits"] == "0"
 
 
-@pytest.mark.parametrize("opening", [b"\x80\x0b" + bytes(22), b"POST / HTTP/1.1\r\n\r\nflush_all\r\n"])
+@pytest.mark.parametrize("opening", [b"quit\r\nflush_all\r\n", b"POST / HTTP/1.1\r\n\r\nflush_all\r\n"])
 def test_another_protocol_is_turned_away_at_once(proxy, opening):
     wire = proxy.wire()
     wire.send(opening)

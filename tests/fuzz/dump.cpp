@@ -14,7 +14,7 @@ void fuzz(std::string_view input) {
   InputBuffer received;
   for (std::size_t offset = 0; offset < input.size(); offset += step) {
     feed(received, input.substr(offset, step));
-    while (!dump.receive(received).empty()) continue;
+    dump.receive(received);
   }
   while (dump.has_items()) {
     const std::string key = dump.take_item().key;

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "protocol/effects.h"
+#include "protocol/gate.h"
 #include "protocol/renaming.h"
 #include "protocol/text_parser.h"
 #include "protocol/text_replies.h"
@@ -33,6 +34,13 @@ void check_forwarded(const Request& request) {
   require(again.key == "other");
 }
 
+void check_locked_out(Request request, RequestStorage& storage) {
+  Gate([](std::string_view /*user*/, std::string_view /*password*/) {
+    return false;
+  }).screen(request, storage);
+  require(request.traits.command == Command::answer || request.traits.command == Command::close);
+}
+
 std::string parse(std::string_view wire, std::size_t step, bool out_of_memory = false) {
   constexpr Limits limits{.value_size = 100, .retrieval_line = 3500, .other_line = 2500, .keys = 50};
   TextParser parser;
@@ -44,6 +52,7 @@ std::string parse(std::string_view wire, std::size_t step, bool out_of_memory = 
     for (Parsed parsed{.complete = true}; parsed.complete || parsed.consumed > 0;) {
       Request request;
       parsed = parser.next(buffered, limits, storage, request);
+      if (parsed.complete) check_locked_out(request, storage);
       if (parsed.complete && request.traits.command == Command::close) return result;
       if (parsed.complete && request.traits.command != Command::answer) check_forwarded(request);
       if (parsed.complete) result.append(is_retrieval(request.traits.command) ? request.key : request.line);

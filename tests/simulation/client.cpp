@@ -27,7 +27,8 @@ Client::Client(const Thread& thread, Router& router, Workload& workload)
       number_(++workload.clients),
       session_(thread, [this] { return run_session(); }),
       thought_(thread, [this] { return think(); }),
-      pipeline_(router, 0, [this] { wake(); }) {
+      entrance_{{&router}},
+      pipeline_(entrance_, 0, [this] { wake(); }) {
   thought_.wake();
 }
 

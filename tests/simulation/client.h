@@ -71,6 +71,7 @@ class Client {
   Token token_;
   Alarm session_;
   Alarm thought_;
+  Entrance entrance_;
   ClientPipeline pipeline_;
 };
 

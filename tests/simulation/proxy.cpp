@@ -127,8 +127,8 @@ void Proxy::start_dump(const Address& backend, std::shared_ptr<Dump> dump) {
                                if (world.one_in(10)) lines = "BUSY currently processing crawler request\r\n";
                                board_thread_.inbox().post(world.now() + world.delay(), [this, dump, lines] {
                                  InputBuffer input;
-                                 test::feed(input, "VERSION 1.6.18\r\n" + lines);
-                                 while (!dump->receive(input).empty()) continue;
+                                 test::feed(input, lines);
+                                 dump->receive(input);
                                  wake();
                                });
                              });

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "config/overrides.h"
+#include "config/reload_rules.h"
 #include "support/buffers.h"
 #include "support/catch.h"
 
@@ -19,7 +20,7 @@ Config load(const std::string& text) {
 
 std::string backends_of(const Config& config) {
   std::string text;
-  for (const BackendConfig& backend : config.pool.ring.backends) {
+  for (const BackendConfig& backend : config.pools.front().ring.backends) {
     text += backend.name + "=" + backend.address.to_string() + "*" +
             std::to_string(backend.weight).substr(0, 3) + " ";
   }
@@ -29,10 +30,10 @@ std::string backends_of(const Config& config) {
 TEST_CASE("only backends are required") {
   const Config config = load("backends: [cache-a]");
   CHECK(backends_of(config) == "cache-a=cache-a:11211*1.0 ");
-  CHECK(config.process.listen.at(0).to_string() == "127.0.0.1:11211");
+  CHECK(config.pools.front().listen.at(0).to_string() == "127.0.0.1:11211");
   CHECK(config.process.admin.value_or(Address{}).to_string() == "127.0.0.1:9150");
-  CHECK(config.pool.timeout == 1s);
-  CHECK_FALSE(config.pool.ring.key_hash.tag);
+  CHECK(config.pools.front().timeout == 1s);
+  CHECK_FALSE(config.pools.front().ring.key_hash.tag);
 }
 
 TEST_CASE("every setting is read") {
@@ -51,15 +52,15 @@ backends:
   - {name: b, address: 10.0.0.1:2, weight: 0.5}
   - {address: 10.0.0.2, weight: 0}
 )");
-  CHECK(config.process.listen.size() == 2);
+  CHECK(config.pools.front().listen.size() == 2);
   CHECK_FALSE(config.process.admin);
   CHECK(config.process.threads == 10);
   CHECK(config.process.connections_per_backend == 2);
-  CHECK(config.pool.timeout == 250ms);
-  CHECK(config.pool.max_value_size == 2 * mib);
-  CHECK(config.pool.ring.key_hash.kind == HashKind::xxh3);
-  CHECK(config.pool.ring.key_hash("a{b}") == config.pool.ring.key_hash("b"));
-  CHECK(config.pool.ring.virtual_nodes == 100);
+  CHECK(config.pools.front().timeout == 250ms);
+  CHECK(config.pools.front().max_value_size == 2 * mib);
+  CHECK(config.pools.front().ring.key_hash.kind == HashKind::xxh3);
+  CHECK(config.pools.front().ring.key_hash("a{b}") == config.pools.front().ring.key_hash("b"));
+  CHECK(config.pools.front().ring.virtual_nodes == 100);
   CHECK(backends_of(config) == "b=10.0.0.1:2*0.5 10.0.0.2=10.0.0.2:11211*0.0 ");
 }
 
@@ -102,6 +103,20 @@ TEST_CASE("a bad file is refused with its line, cause and remedy") {
       {"backends:\n  - {dns: a, name: b}\n", 2, "remove 'name'"},
       {"backends:\n  - dns: a\n  - dns: a\n", 3, "repeated"},
       {"backends: [a]\nnameservers: [consul]\n", 2, "an IP address"},
+      {"backends: [a]\nhash: md5\n", 2, "distribution: ketama"},
+      {"backends: [a]\ndistribution: ketama\nhash: xxh3\n", 3, "fnv1a_64"},
+      {"backends: [a]\ndistribution: ketama\nvirtual_nodes: 9\n", 3, "remove 'virtual_nodes'"},
+      {"backends: [a]\npools:\n  p: {backends: [b]}\n", 3, "'listen' or 'prefixes'"},
+      {"backends: [a]\npools:\n  p: {backends: [a], prefixes: x}\n", 3, "cannot share"},
+      {"backends: [a]\npools:\n  p: {backends: [b], listen: 127.0.0.1}\n", 3, "cannot share"},
+      {"backends: [a]\npools:\n  p: {backends: [b], prefixes: x}\n  q: {backends: [c], prefixes: x}\n", 4,
+       "of the pool 'p' too"},
+      {"backends: [a]\npools:\n  p:\n    backends: [b]\n    prefixes:\n      - session:\n", 6, "in quotes"},
+      {"backends: [a]\npools:\n  p: {backends: [b], prefixes: x, threads: 1}\n", 3, "unknown key 'threads'"},
+      {"backends: [a]\npools:\n  p: {backends: [b], prefixes: x, auth: {env: X}}\n", 3, "set those there"},
+      {"backends: [a]\npools:\n  default: {backends: [b], prefixes: x}\n", 3, "another name"},
+      {"backends: [a]\ntls: true\n", 2, "no certificate"},
+      {"backends: [a]\ntls: {certificate: c, client_ca: ''}\n", 2, "give a path"},
       {"backends: [a]\nlog_level: loud\n", 2, "debug, info, warning, error"},
       {"backends: [a]\ndrain_period: 5\n", 2, "with a unit"},
       {"threads: 1\n", 1, "'backends' is missing"},
@@ -164,18 +179,32 @@ TEST_CASE("a service reads the same as a map, with or without the space, and as 
       GENERATE(load("backends:\n- dns: Cache:7\n- srv: _mc._tcp.x\n- dns:8"),
                load("backends:\n- dns:cache:7\n- srv:_mc._tcp.x\n- dns:8"),
                *parse_config({.overrides = {{"backends", {"dns:cache:7", "srv:_mc._tcp.x", "dns:8"}}}}));
-  REQUIRE(config.pool.services.size() == 2);
-  CHECK(config.pool.services[0].placeholder().name == "dns:cache:7");
-  CHECK(config.pool.services[1].placeholder().name == "srv:_mc._tcp.x");
+  REQUIRE(config.pools.front().services.size() == 2);
+  CHECK(config.pools.front().services[0].placeholder().name == "dns:cache:7");
+  CHECK(config.pools.front().services[1].placeholder().name == "srv:_mc._tcp.x");
   CHECK(backends_of(config) == "dns:8=dns:8*1.0 ");
 }
 
+TEST_CASE("under ketama a backend without a name gets the one that twemproxy hashes") {
+  CHECK(backends_of(load("distribution: ketama\nbackends: [A:11211, b, c:7, '[::1]:7', 'unix:/s']")) ==
+        "A=a:11211*1.0 b=b:11211*1.0 c:7=c:7*1.0 ::1:7=[::1]:7*1.0 /s:=unix:/s*1.0 ");
+}
+
+TEST_CASE("a map can be given as an option") {
+  const Overrides overrides{
+      {"backends", {"a"}}, {"backend_auth", {"{env: LOGIN}"}}, {"handoff", {"{sweep_rate: 5}"}}};
+  const PoolConfig pool = parse_config({.overrides = overrides})->pools.front();
+  CHECK(pool.security.backend_auth.value_or(LoginSource{}).variable == "LOGIN");
+  CHECK(pool.handoff.sweep_rate == 5);
+}
+
 TEST_CASE("handoffs are on, and take their settings") {
-  CHECK(load("backends: [a]").pool.handoff.enabled);
-  CHECK_FALSE(load("backends: [a]\nhandoff: off").pool.handoff.enabled);
+  CHECK(load("backends: [a]").pools.front().handoff.enabled);
+  CHECK_FALSE(load("backends: [a]\nhandoff: off").pools.front().handoff.enabled);
   const HandoffConfig handoff =
       load("backends: [a]\nhandoff: {sweep_rate: 5, linger: 2h, flush_if_no_dump: yes, allow: 10.1.2.3/8}")
-          .pool.handoff;
+          .pools.front()
+          .handoff;
   CHECK((handoff.enabled && handoff.flush_if_no_dump && !handoff.allow_neighbours));
   CHECK(handoff.sweep_rate == 5);
   CHECK(handoff.linger == 2h);
@@ -197,7 +226,7 @@ TEST_CASE("what an editor does not show is named, and UTF-16 is not taken for it
 TEST_CASE("the limits on memory and on a value make way for each other") {
   const auto limits = [](const std::string& text) {
     const Config config = load("backends: [a]\n" + text);
-    return std::pair(config.limits.max_memory / mib, config.pool.max_value_size / mib);
+    return std::pair(config.limits.max_memory / mib, config.pools.front().max_value_size / mib);
   };
   CHECK(limits("") == std::pair(256UL, 32UL));
   CHECK(limits("max_memory: 64MiB") == std::pair(64UL, 8UL));
@@ -211,7 +240,7 @@ TEST_CASE("a list too long for the board needs handoffs off") {
   std::string text = "virtual_nodes: 1\nbackends:\n";
   for (int number = 0; number < 5000; ++number) text += "  - cache-" + std::to_string(number) + "\n";
   CHECK(contains(parse_config({"a.yaml", text}).error().message, "'handoff: false'"));
-  CHECK(load(text + "handoff: false\n").pool.ring.backends.size() == 5000);
+  CHECK(load(text + "handoff: false\n").pools.front().ring.backends.size() == 5000);
 }
 
 TEST_CASE("a file that cannot be read, or has no end, is refused") {
@@ -225,12 +254,13 @@ TEST_CASE("options win over the file, and a restart is needed for what the proce
   const Result<Config> changed = parse_config(
       {"a.yaml", "backends: [a]\nlisten: [x, y]\nthreads: 3", {{"listen", {"z:1"}}, {"admin", {"off"}}}});
   CHECK(changed->process.threads == 3);
-  CHECK(changed_settings(file.process, changed->process) == std::vector<std::string>{"listen", "admin"});
-  CHECK(changed_settings(file.process, load("backends: [b]\nlisten: [y, x]\nthreads: 3").process).empty());
+  CHECK(settings_for_restart(file, *changed) == std::vector<std::string>{"listen", "admin"});
+  CHECK(settings_for_restart(file, load("backends: [b]\nlisten: [y, x]\nthreads: 3")).empty());
   CHECK(contains(parse_config({.overrides = {{"backends", {"a", "a"}}}}).error().message,
                  "MCRING_ variable: the name 'a' is repeated"));
-  CHECK(parse_config({.overrides = {{"backends", {"a"}}, {"max_memory", {"64MiB"}}}})->pool.max_value_size ==
-        8 * mib);
+  CHECK(parse_config({.overrides = {{"backends", {"a"}}, {"max_memory", {"64MiB"}}}})
+            ->pools.front()
+            .max_value_size == 8 * mib);
 }
 
 }  // namespace

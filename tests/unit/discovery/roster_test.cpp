@@ -14,7 +14,7 @@ class Dns {
   explicit Dns(const std::string& backends) { follow(backends); }
 
   void follow(const std::string& backends) {
-    file_ = parse_config({"a.yaml", "backends: " + backends})->pool;
+    file_ = parse_config({"a.yaml", "backends: " + backends})->pools.front();
     book.follow(file_, 5s, now);
   }
 

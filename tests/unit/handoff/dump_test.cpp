@@ -11,14 +11,12 @@ namespace {
 using Outcome = Dump::Outcome;
 
 // A byte at a time.
-std::string converse(Dump& dump, std::string_view bytes) {
+void converse(Dump& dump, std::string_view bytes) {
   InputBuffer input;
-  std::string sent;
   for (const char& byte : bytes) {
     feed(input, {&byte, 1});
-    sent += dump.receive(input);
+    dump.receive(input);
   }
-  return sent;
 }
 
 std::vector<std::string> take_keys(Dump& dump) {
@@ -29,11 +27,11 @@ std::vector<std::string> take_keys(Dump& dump) {
 
 TEST_CASE("a dump yields the decoded keys that are wanted and can be named") {
   Dump dump([](std::string_view key) { return key != "other"; }, 1000);
-  const std::string sent = converse(dump,
-                                    "VERSION 1.6\r\nOK\r\nkey=big size=5000 flags=0\nkey=other size=1\n"
-                                    "key=a%20%0A%ff exp=-1\nkey=%20" +
-                                        repeat("x", 200) + "\nEND\r\n");
-  CHECK(sent == "lru_crawler metadump hash\r\n");
+  converse(dump,
+           "OK\r\nkey=big size=5000 flags=0\nkey=other size=1\n"
+           "key=a%20%0A%ff exp=-1\nkey=%20" +
+               repeat("x", 200) + "\nEND\r\n");
+
   CHECK(dump.outcome() == Outcome::complete);
   CHECK(dump.take_item().size == 8192);
   CHECK(take_keys(dump) == std::vector<std::string>{"a \n\xff"});
@@ -41,7 +39,7 @@ TEST_CASE("a dump yields the decoded keys that are wanted and can be named") {
 
 TEST_CASE("a dump stops when its room is used up") {
   Dump dump([](std::string_view) { return true; }, 10);
-  converse(dump, "VERSION 1.6\r\n" + repeat("key=abc\n", 100) + "END\r\n");
+  converse(dump, repeat("key=abc\n", 100) + "END\r\n");
   CHECK(dump.outcome() == Outcome::overflowed);
   CHECK(take_keys(dump).size() == 2);
 }
@@ -57,14 +55,8 @@ TEST_CASE("only END completes a dump") {
       {repeat("x", 5000), Outcome::put_off},
   }));
   Dump dump([](std::string_view) { return true; }, 1000);
-  converse(dump, "VERSION 1.6\r\n" + line + "END\r\n");
+  converse(dump, line + "END\r\n");
   CHECK(dump.outcome() == outcome);
-}
-
-TEST_CASE("what does not answer as memcached is asked for no dump") {
-  Dump dump([](std::string_view) { return true; }, 1000);
-  CHECK(converse(dump, "HTTP/1.1 400 Bad Request\r\n").empty());
-  CHECK(dump.outcome() == Outcome::unreachable);
 }
 
 }  // namespace

@@ -108,9 +108,9 @@ TEST_CASE("administrative commands are never forwarded") {
   }
 }
 
-TEST_CASE("HTTP, the binary protocol and quit close the connection") {
+TEST_CASE("HTTP and quit close the connection") {
   CHECK(parse("POST / HTTP/1.1\r\nflush_all\r\n") == "close ");
-  CHECK(parse("\x80\x0b") == "close ");
+
   CHECK(parse("quit\r\nflush_all\r\n") == "close ");
 }
 

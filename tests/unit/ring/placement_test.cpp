@@ -5,6 +5,7 @@
 
 #include "ring/points.h"
 #include "routing/placement.h"
+#include "support/buffers.h"
 #include "support/catch.h"
 
 namespace mcring::test {
@@ -59,6 +60,44 @@ TEST_CASE("keys have the owners they always had") {
   const std::string by_xxh3 = owners({HashKind::xxh3});
   CHECK(by_xxh3.starts_with("bbcbabacaddacbbbbaacbdbadacbbbdbabbcaddbcbdaadbadabbbbaaabdddbba"));
   CHECK(tally(by_xxh3) == Tally{{'a', 22185}, {'b', 43593}, {'c', 11513}, {'d', 22709}});
+}
+
+// These are where twemproxy 0.5.0 puts the same keys, on x86-64.
+TEST_CASE("under ketama, keys have the owners they always had") {
+  const auto [hash, expected] = GENERATE(table<HashKind, std::string>({
+      {HashKind::one_at_a_time, "eedeaedcecdbeeadadcedececebabadccceecdbeaecdddcc"},
+      {HashKind::md5, "dcdacedcbebddcdddebdeeeebdceeeeceecdcdeecbdeeeac"},
+      {HashKind::crc16, "edddcccdedaeebacacceedbdcddaddeecbeddeebeedbeece"},
+      {HashKind::crc32, "dddddddddddddddddddddddddddddddddddddddddddddddd"},
+      {HashKind::crc32a, "dcedcdbbcedbdbadddccdadeedecbeedbabccccbedbccecd"},
+      {HashKind::fnv1_64, "bebeddedeedaaccbbbacaebdeccdacaeeccedbaebbceeecd"},
+      {HashKind::fnv1a_64, "cccaaaaddececdbdaecddcbeeecdbdbaedacdeebacdcdcee"},
+      {HashKind::fnv1_32, "deeecdeccdaebccaceadddcdceeeecaeeeecedaeedaeeccc"},
+      {HashKind::fnv1a_32, "eeedecdceabdaedcdeeeeeeaccbcaaeeeebeeaaccdecddad"},
+      {HashKind::hsieh, "cebbdaabcbcebcbcccdeeeeeabbcaedbaadceeadaeebcdee"},
+      {HashKind::murmur, "dadcaddddacadaeeeddcddbaeedcdddeecdaedbacbeecddc"},
+      {HashKind::jenkins, "eccdbcecacebdaeeeebddaceabdaeaededbbceaddcdeddea"},
+  }));
+  const Placement placement({.backends = {{"cache-a", {}, 4},
+                                          {"cache-b", {}, 5},
+                                          {"cache-c", {}, 6},
+                                          {"cache-d", {}, 7},
+                                          {"cache-e", {}, 8}},
+                             .key_hash = {hash}});
+  std::string letters;
+  for (std::size_t number = 0; number < expected.size(); ++number) {
+    const std::string key =
+        "k\u00e4" + std::to_string(number) + repeat("\u00e9", number % 3) + repeat("x", number % 14);
+    letters += placement.node(placement.owner(placement.position(key))).name.back();
+  }
+  CHECK(letters == expected);
+}
+
+TEST_CASE("ketama counts points in 32-bit arithmetic") {
+  CHECK(ketama_point_count(1, 25, 5) == 4 * 7);
+  CHECK(ketama_point_count(12, 25, 5) == 4 * 95);
+  CHECK(ketama_point_count(1, 24, 24) == 4 * 40);
+  CHECK(ketama_point_count(1, 25, 25) == 4 * 39);
 }
 
 }  // namespace

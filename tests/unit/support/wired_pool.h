@@ -87,11 +87,12 @@ class WiredPool final : private Backends {
   Marks marks;  // For the next grant.
   std::size_t topologies_in_use = 0;
   Router router{*this, 1};
+  Entrance entrance{{&router}};
 };
 
 class WiredClient {
  public:
-  explicit WiredClient(WiredPool& pool) : pipeline(pool.router, 0, [] {}), router_(pool.router) {}
+  explicit WiredClient(WiredPool& pool) : pipeline(pool.entrance, 0, [] {}), router_(pool.router) {}
 
   void send(std::string_view bytes, TimePoint now = {}) {
     feed(input_, bytes);

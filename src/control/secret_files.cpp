@@ -1,0 +1,85 @@
+#include "control/secret_files.h"
+
+#include <cstdlib>
+
+#include "base/printable.h"
+#include "config/loader.h"
+
+namespace mcring {
+namespace {
+
+class SecretReader {
+ public:
+  [[nodiscard]] TlsMaterial read(const std::optional<TlsConfig>& tls) {
+    return tls ? TlsMaterial{read_file(tls->certificate), read_file(tls->key), read_file(tls->ca)}
+               : TlsMaterial{};
+  }
+
+  [[nodiscard]] std::string read(const std::optional<LoginSource>& source) {
+    if (!source || source->variable.empty()) return source ? read_file(source->file) : "";
+    const char* const text = std::getenv(source->variable.c_str());
+    if (text == nullptr)
+      error = Error{"the variable " + quote(source->variable) + " is not set; set it to USER:PASSWORD"};
+    return text == nullptr ? "" : text;
+  }
+
+  std::optional<Error> error;
+
+ private:
+  // An empty file must not pass for a setting that was left out.
+  std::string read_file(const std::string& path) {
+    if (path.empty()) return {};
+    const Result<std::string> text = read_config_file(path);
+    if (!text || text->empty())
+      error = text ? Error{path + ": the file is empty; check that it is the right one"} : text.error();
+    return text ? *text : "";
+  }
+};
+
+}  // namespace
+
+Result<SecretTexts> read_secret_texts(const SecurityConfig& config) {
+  SecretReader reader;
+  SecretTexts texts{reader.read(config.tls), reader.read(config.auth), reader.read(config.backend_tls),
+                    reader.read(config.backend_auth)};
+  if (reader.error) return *reader.error;
+  return texts;
+}
+
+Result<std::shared_ptr<const Secrets>> make_secrets(const SecurityConfig& config, const SecretTexts& texts) {
+  Secrets secrets;
+  if (config.tls) {
+    const Result<TlsContext> context = context_for_clients(texts.tls);
+    if (!context) return Error{"tls: its " + context.error().message};
+    secrets.for_clients = *context;
+  }
+  if (config.backend_tls) {
+    const Result<TlsContext> context = context_for_backends(texts.backend_tls, config.backend_tls->verify);
+    if (!context) return Error{"backend_tls: its " + context.error().message};
+    secrets.for_backends = *context;
+    secrets.server_name = config.backend_tls->server_name;
+  }
+  if (config.auth) {
+    const Result<Logins> users = parse_logins(texts.auth);
+    if (!users) return Error{"auth: " + users.error().message};
+    secrets.users = *users;
+  }
+  if (config.backend_auth) {
+    const Result<Logins> logins = parse_logins(texts.backend_auth);
+    if (!logins) return Error{"backend_auth: " + logins.error().message};
+    secrets.backend_login = logins->front();
+  }
+  return std::make_shared<const Secrets>(std::move(secrets));
+}
+
+std::optional<Error> check_secrets(const Config& config) {
+  for (const PoolConfig& pool : config.pools) {
+    const Result<SecretTexts> texts = read_secret_texts(pool.security);
+    const auto secrets = texts ? make_secrets(pool.security, *texts) : texts.error();
+    if (!secrets)
+      return Error{(pool.name == default_pool ? "" : "pool " + pool.name + ": ") + secrets.error().message};
+  }
+  return std::nullopt;
+}
+
+}  // namespace mcring

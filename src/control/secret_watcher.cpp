@@ -1,0 +1,37 @@
+#include "control/secret_watcher.h"
+
+#include <utility>
+
+#include "base/log.h"
+
+namespace mcring {
+
+void SecretWatcher::follow(const SecurityConfig& config) {
+  config_ = config;
+  in_force_.reset();
+  look();
+}
+
+void SecretWatcher::look() {
+  const std::string before = std::exchange(problem_, take_files());
+  if (!problem_.empty() && problem_ != before)
+    log::error("keeping the certificates and logins in use: " + problem_);
+  if (problem_.empty() && in_force_ == SecretTexts{}) return;
+  timer_.expires_after(std::chrono::seconds(1));
+  timer_.async_wait([this](ErrorCode cancelled) {
+    if (!cancelled) look();
+  });
+}
+
+std::string SecretWatcher::take_files() {
+  const Result<SecretTexts> texts = read_secret_texts(config_);
+  if (texts && in_force_ == *texts) return {};
+  const auto secrets = texts ? make_secrets(config_, *texts) : texts.error();
+  if (!secrets) return secrets.error().message;
+  access_.set_secrets(*secrets);
+  if (std::exchange(in_force_, *texts))
+    log::info("took the changed certificates and logins, for new connections");
+  return {};
+}
+
+}  // namespace mcring
