@@ -27,6 +27,7 @@ struct Board {
   std::optional<RingConfig> to;  // Unless it is stable.
   std::uint64_t from_id = 0;  // Random, so that a ring that returns finds none of its old keys at stand-ins.
   std::uint64_t to_id = 0;
+  std::string pool;  // What its founder calls it, unless that is the default.
   Aliases aliases;
   Marks marks;                 // An address that has an alias goes by the mark of that.
   std::string unknown_fields;  // Those of a later release, as a JSON object, or nothing.

@@ -28,6 +28,7 @@ struct Wanted {
   RingConfig ring;
   bool failover = true;
   bool follows_dns = false;  // It is DNS that has changed the ring, and not an edit.
+  std::string pool;          // As on the board.
 };
 
 class Driver {

@@ -166,7 +166,8 @@ void Poller::conclude(TimePoint now) {
   }
 }
 
-// A live pool that has just the ring of the file is returned, to be joined as it would be after a restart.
+// A live pool that has this one's name and just the ring of the file is returned, to be joined as it would be
+// after a restart.
 RecordPtr Poller::shun_other_pools() {
   std::set<std::uint64_t> own_drivers;
   if (driver_) own_drivers.insert(driver_->claim().id);
@@ -178,7 +179,8 @@ RecordPtr Poller::shun_other_pools() {
     if (sighting.record() == nullptr || standing_of(sighting, record_.get()) != Witness::active_member)
       continue;
     if (sighting.claim && own_drivers.contains(sighting.claim->id)) continue;
-    if (sighting.record()->board.newest_ring() == wanted_.ring)
+    const Board& other = sighting.record()->board;
+    if (other.newest_ring() == wanted_.ring && other.pool == record_->board.pool)
       return std::get<RecordPtr>(sighting.copy->content);
     sighting = Sighting(sighting.backend, {}, {Contact::failed});
     sighting.in_other_pool = true;
@@ -299,7 +301,7 @@ void Poller::found() {
     return one.answered() && !refused_founding_.contains(one.backend);
   });
   if (first == sightings.end()) return refused_founding_.clear();
-  write(encode_board({.version = survey_.highest_version() + 1, .from = wanted_.ring}),
+  write(encode_board({.version = survey_.highest_version() + 1, .from = wanted_.ring, .pool = wanted_.pool}),
         {static_cast<std::size_t>(first - sightings.begin())});
 }
 

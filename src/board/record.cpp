@@ -116,6 +116,7 @@ Board read_board(Json json) {
     board.to = read_ring(json.at("to"));
     board.to_id = read_id(json.at("to"));
   }
+  board.pool = json.value("pool", "");
   const Addresses audience = board.audience();
   for (const auto& [alias, address] : json.value("aliases", std::map<std::string, std::string>{})) {
     require(audience.contains(read_address(address)));
@@ -126,7 +127,7 @@ Board read_board(Json json) {
     require(audience.contains(read_address(address)));
     board.marks.emplace(read_address(address), read_mark(mark, members));
   }
-  for (const char* const known : {"format", "version", "stage", "from", "to", "aliases", "marks"}) {
+  for (const char* const known : {"format", "version", "stage", "from", "to", "pool", "aliases", "marks"}) {
     json.erase(known);
   }
   if (!json.empty()) board.unknown_fields = write(json);
@@ -161,6 +162,7 @@ RecordPtr encode_board(Board board) {
   json["version"] = board.version;
   json["stage"] = name_of(board.stage);
   json["from"] = write_ring(board.from, board.from_id);
+  if (!board.pool.empty()) json["pool"] = board.pool;
   if (board.to) json["to"] = write_ring(*board.to, board.to_id);
   for (const auto& [address, mark] : board.marks) json["marks"][address.to_string()] = write_mark(mark);
   for (const auto& [alias, address] : board.aliases) json["aliases"][alias.to_string()] = address.to_string();

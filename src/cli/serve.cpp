@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "cli/commands.h"
 #include "config/loader.h"
-#include "control/secret_files.h"
 #include "control/service.h"
 
 namespace mcring {
@@ -30,8 +29,6 @@ int serve(const Invocation& invocation) {
   const Result<ConfigSource> source = open_config(invocation.path, invocation.overrides);
   const Result<Config> config = source ? parse_config(*source) : source.error();
   if (!config) return report(config.error());
-
-  if (const std::optional<Error> fault = check_secrets(*config)) return report(*fault);
 
   // A log reader that goes away must not take the proxy with it.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));

@@ -75,7 +75,7 @@ std::string state_of(const Json& backend) {
 }
 
 std::string stage_of(const Json& handoff) {
-  const std::string state = words(handoff.at("state"));
+  std::string state = words(handoff.at("state"));
   if (!handoff.at("active").get<bool>() || state == "starting") return state;
   if (state == "stable") return "waiting";
   return state == "drain"

@@ -128,9 +128,7 @@ PoolConfig read_named_pool(const Setting& section, Claims& claims) {
   if (pool.listen.empty() && pool.prefixes.empty())
     section.refuse("no client can reach this pool; give it 'listen' or 'prefixes'");
   if (!pool.prefixes.empty() && (pool.security.tls || pool.security.auth))
-    section.refuse(
-        "with 'prefixes' the top level's clients reach this pool, whatever its 'tls' and 'auth' say; set "
-        "those there");
+    section.refuse("a pool with 'prefixes' has the 'tls' and 'auth' of the top level; set those there");
   return pool;
 }
 
@@ -148,7 +146,11 @@ std::vector<PoolConfig> read_pools(const std::vector<Setting>& settings) {
   for (const Setting& section : named->named_entries()) {
     if (pools.size() == max_pools)
       section.refuse(fmt::format("a proxy takes at most {} pools; remove some", max_pools));
-    pools.push_back(read_named_pool(section, claims));
+    PoolConfig& pool = pools.emplace_back(read_named_pool(section, claims));
+    if (pool.prefixes.empty()) continue;
+    // A listener of its own must not be a way round them.
+    pool.security.tls = pools.front().security.tls;
+    pool.security.auth = pools.front().security.auth;
   }
   std::ranges::sort(pools.begin() + 1, pools.end(), {}, &PoolConfig::name);
   return pools;

@@ -43,6 +43,7 @@ std::optional<TlsConfig> read_tls(const Setting& section, bool for_backends) {
   }
   if (tls.certificate.empty() && (!for_backends || !tls.key.empty()))
     section.refuse(fmt::format("'{}' has no certificate; add 'certificate: FILE' under it", section.key()));
+  if (tls.server_name.ends_with('.')) tls.server_name.pop_back();
   if (tls.key.empty()) tls.key = tls.certificate;
   return tls;
 }

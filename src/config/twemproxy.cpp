@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
 
 #include "base/printable.h"
 #include "base/text.h"
@@ -15,36 +16,37 @@
 namespace mcring {
 namespace {
 
-constexpr std::array<std::string_view, 18> twemproxy_keys{"listen",
-                                                          "servers",
-                                                          "hash",
-                                                          "hash_tag",
-                                                          "distribution",
-                                                          "timeout",
-                                                          "backlog",
-                                                          "client_connections",
-                                                          "redis",
-                                                          "redis_auth",
-                                                          "redis_db",
-                                                          "tcpkeepalive",
-                                                          "reuseport",
-                                                          "preconnect",
-                                                          "auto_eject_hosts",
-                                                          "server_connections",
-                                                          "server_retry_timeout",
-                                                          "server_failure_limit"};
+struct TwemproxySetting {
+  std::string_view key;
+  std::string_view difference;  // Why it is not carried over, if so.
+};
 
-// By setting, for those that have no equal.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 8> differences{{
-    {"auto_eject_hosts", "mcring fails over by itself, without old values; 'failover: false' turns that off"},
+constexpr auto twemproxy_settings = std::to_array<TwemproxySetting>({
+    {"listen"},
+    {"servers"},
+    {"hash"},
+    {"hash_tag"},
+    {"distribution"},
+    {"timeout"},
+    {"auto_eject_hosts"},
+    {"redis"},
+    {"redis_auth", "it is for Redis"},
+    {"redis_db", "it is for Redis"},
     {"server_retry_timeout", "mcring probes a failed backend at least once a second"},
     {"server_failure_limit", "mcring fails a backend over after 1.5 s without an answer"},
     {"backlog", "mcring uses the system's limit"},
     {"client_connections", "max_connections is for all pools together"},
     {"server_connections", "connections_per_backend is for each thread, and for all pools together"},
+    {"preconnect", "mcring always connects at the start"},
     {"reuseport", "mcring does not share a port; it has threads"},
     {"tcpkeepalive", "mcring always keeps its clients' connections alive"},
-}};
+});
+
+constexpr auto twemproxy_keys = [] {
+  std::array<std::string_view, twemproxy_settings.size()> keys;
+  std::ranges::transform(twemproxy_settings, keys.begin(), &TwemproxySetting::key);
+  return keys;
+}();
 
 struct TwemproxyPool {
   std::string name;
@@ -52,6 +54,7 @@ struct TwemproxyPool {
   RingConfig ring{.key_hash = {HashKind::fnv1a_64}};
   std::vector<std::string> written_addresses;  // By backend.
   std::optional<std::chrono::milliseconds> timeout;
+  bool fails_over = false;
 };
 
 // "HOST:PORT" or "/PATH", as mcring writes it.
@@ -80,6 +83,12 @@ void read_server(const Setting& item, TwemproxyPool& pool) {
       space == std::string::npos ? default_name(pool.ring, written, *address) : text.substr(space + 1);
   pool.ring.backends.push_back({name, *address, static_cast<double>(*weight)});
   pool.written_addresses.push_back(written);
+}
+
+std::set<Address> addresses_in(const TwemproxyPool& pool) {
+  std::set<Address> addresses;
+  for (const BackendConfig& backend : pool.ring.backends) addresses.insert(backend.address);
+  return addresses;
 }
 
 class Converter {
@@ -135,14 +144,19 @@ class Converter {
         pool.ring.key_hash.kind =
             setting.read([](std::string_view text) { return parse_hash_for(text, true); });
       if (key == "hash_tag") pool.ring.key_hash.tag = setting.read(parse_hash_tag);
-      if (key == "timeout") pool.timeout = std::chrono::milliseconds(setting.count(600'000));
+      if (key == "auto_eject_hosts") pool.fails_over = setting.read(parse_switch);
+      if (key == "timeout" && setting.text() != "0")
+        pool.timeout = std::chrono::milliseconds(setting.count(600'000));
       if (key == "servers")
         std::ranges::for_each(setting.items(), [&](const Setting& item) { read_server(item, pool); });
-      if (const auto* const difference =
-              std::ranges::find(differences, key, [](const auto& one) { return one.first; });
-          difference != differences.end())
-        note(fmt::format("{} is not carried over: {}", key, difference->second));
+      const std::string_view difference =
+          std::ranges::find(twemproxy_settings, key, &TwemproxySetting::key)->difference;
+      if (!difference.empty()) note(fmt::format("{} is not carried over: {}", key, difference));
     }
+    note(pool.fails_over
+             ? "auto_eject_hosts becomes failover, which twemproxy does not follow; turn both off while both "
+               "run"
+             : "it does not eject hosts, so failover is off; turn that on once twemproxy has gone");
     if (!pool.timeout) note("twemproxy waits for ever without a timeout, and mcring for 1 s");
     return pool;
   }
@@ -153,14 +167,17 @@ class Converter {
     if (space != std::string::npos)
       note("the mode of its socket is not carried over: that follows mcring's umask");
     std::string listen = respelt(text.substr(0, space));
-    if (const Result<Address> address = parse_address(listen, 0); !address)
-      setting.refuse(fmt::format("{} is not valid for 'listen': {}", quote(text), address.error().message));
+    if (const Result<Address> address = parse_address(listen, 0);
+        !address || (address->port == 0 && !text.starts_with('/')))
+      setting.refuse(quote(text) + " is not valid for 'listen'; twemproxy takes HOST:PORT or /PATH");
     return listen;
   }
 
   // A backend can be in only one pool. Those that place keys alike on the same servers are one, with several
   // listeners.
   void keep(TwemproxyPool pool) {
+    if (addresses_in(pool).size() < pool.ring.backends.size())
+      return leave_out("it lists one server twice, and mcring's pools cannot");
     for (TwemproxyPool& earlier : pools_) {
       if (earlier.ring == pool.ring) {
         earlier.listen.push_back(pool.listen.front());
@@ -168,11 +185,11 @@ class Converter {
             "it has the servers and placement of {}, so it is one more listener of that, with its timeout",
             quote(earlier.name)));
       }
-      for (const BackendConfig& backend : pool.ring.backends) {
-        if (std::ranges::count(earlier.ring.backends, backend.address, &BackendConfig::address) > 0)
-          return leave_out(fmt::format("it shares {} with {}, and mcring's pools cannot",
-                                       backend.address.to_string(), quote(earlier.name)));
-      }
+      std::vector<Address> shared;
+      std::ranges::set_intersection(addresses_in(earlier), addresses_in(pool), std::back_inserter(shared));
+      if (!shared.empty())
+        return leave_out(fmt::format("it shares {} with {}, and mcring's pools cannot",
+                                     shared.front().to_string(), quote(earlier.name)));
     }
     pool.name = name_;
     const auto is_taken = [&] {
@@ -193,6 +210,7 @@ class Converter {
         << "hash" << std::string(name_of(hash.kind));
     if (hash.tag) out << "hash_tag" << YAML::DoubleQuoted << std::string{hash.tag->open, hash.tag->close};
     if (pool.timeout) out << "timeout" << fmt::format("{}ms", pool.timeout->count());
+    if (!pool.fails_over) out << "failover" << false;
     out << "backends" << YAML::BeginSeq;
     for (std::size_t index = 0; index < pool.ring.backends.size(); ++index) {
       const BackendConfig& backend = pool.ring.backends[index];

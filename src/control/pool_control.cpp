@@ -15,8 +15,9 @@ std::map<Address, std::string> host_names_on(const Board& board) {
   std::map<Address, std::string> names;
   for (const RingConfig* const ring : {&board.from, &board.newest_ring()}) {
     for (const BackendConfig& backend : ring->backends) {
-      const Result<Address> named = parse_address(backend.name, 0);
-      if (named && named->port == backend.address.port) names.emplace(backend.address, named->host);
+      const Result<Address> named = parse_address(backend.name, backend.address.port);
+      if (named && named->port == backend.address.port && named->kind == Address::Kind::host_name)
+        names.emplace(backend.address, named->host);
     }
   }
   return names;

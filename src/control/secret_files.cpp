@@ -1,6 +1,7 @@
 #include "control/secret_files.h"
 
 #include <cstdlib>
+#include <filesystem>
 
 #include "base/printable.h"
 #include "config/loader.h"
@@ -29,7 +30,11 @@ class SecretReader {
   // An empty file must not pass for a setting that was left out.
   std::string read_file(const std::string& path) {
     if (path.empty()) return {};
-    const Result<std::string> text = read_config_file(path);
+    std::error_code ignored;
+    const Result<std::string> text =
+        std::filesystem::is_other(path, ignored)
+            ? Error{path + ": it is read each second, so it cannot be a pipe or device; use a file"}
+            : read_config_file(path);
     if (!text || text->empty())
       error = text ? Error{path + ": the file is empty; check that it is the right one"} : text.error();
     return text ? *text : "";
@@ -50,12 +55,12 @@ Result<std::shared_ptr<const Secrets>> make_secrets(const SecurityConfig& config
   Secrets secrets;
   if (config.tls) {
     const Result<TlsContext> context = context_for_clients(texts.tls);
-    if (!context) return Error{"tls: its " + context.error().message};
+    if (!context) return Error{"tls: " + context.error().message};
     secrets.for_clients = *context;
   }
   if (config.backend_tls) {
     const Result<TlsContext> context = context_for_backends(texts.backend_tls, config.backend_tls->verify);
-    if (!context) return Error{"backend_tls: its " + context.error().message};
+    if (!context) return Error{"backend_tls: " + context.error().message};
     secrets.for_backends = *context;
     secrets.server_name = config.backend_tls->server_name;
   }

@@ -1,5 +1,6 @@
 #include "control/secret_watcher.h"
 
+#include <stdexcept>
 #include <utility>
 
 #include "base/log.h"
@@ -9,6 +10,10 @@ namespace mcring {
 void SecretWatcher::follow(const SecurityConfig& config) {
   config_ = config;
   in_force_.reset();
+  // Without any, the pool would be open to all.
+  if (!std::exchange(has_started_, true)) {
+    if (const std::string problem = take_files(); !problem.empty()) throw std::runtime_error(problem);
+  }
   look();
 }
 

@@ -14,6 +14,7 @@ class SecretWatcher {
  public:
   SecretWatcher(asio::io_context& io, Access& access) : access_(access), timer_(io) {}
 
+  // The first call throws if they cannot be used.
   void follow(const SecurityConfig& config);
 
   // Why the files are not in force, or nothing.
@@ -27,6 +28,7 @@ class SecretWatcher {
   SecurityConfig config_;
   std::optional<SecretTexts> in_force_;
   std::string problem_;
+  bool has_started_ = false;
   Timer timer_;
 };
 

@@ -32,7 +32,8 @@ void Coordinator::take(Wish wish) {
     poller_.emplace(courier_, setup_.name, setup_.seed + wish_.generation, setup_.grace);
     started_ = never;
   }
-  poller_->want({wish_.pool.ring, wish_.pool.failover, wish_.pool.is_changed_by_dns});
+  poller_->want({wish_.pool.ring, wish_.pool.failover, wish_.pool.is_changed_by_dns,
+                 wish_.pool.name == default_pool ? "" : wish_.pool.name});
 }
 
 void Coordinator::on_oldest_topology(std::size_t worker, std::uint64_t serial) {

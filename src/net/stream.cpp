@@ -37,7 +37,7 @@ Endpoint Stream::peer() const {
 
 bool Stream::has_unread_bytes() const {
   ErrorCode ignored;
-  return socket_.available(ignored) > 0;
+  return socket_.available(ignored) > 0 || (tls_ && tls_->holds_unread_bytes());
 }
 
 template <typename Handler>
@@ -141,6 +141,7 @@ void Stream::say_farewell() {
   if (!tls_) return;
   tls_->seal_farewell();
   static_cast<void>(transmit(tls_->sealed()));
+  tls_.reset();
 }
 
 void Stream::end_output() {

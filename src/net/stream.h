@@ -51,7 +51,7 @@ class Stream : public boost::intrusive_ref_counter<Stream, boost::thread_unsafe_
 
   // Whether the peer has all that was written. Closing before then can lose it, if the peer writes again.
   [[nodiscard]] bool has_delivered();
-  void say_farewell();  // In TLS, that the end is meant.
+  void say_farewell();  // Ends TLS. Input then comes as it is on the wire.
   void end_output();
 
   // Both drop the input and end all waits. The stream can be opened again.

@@ -79,6 +79,13 @@ Tls::Tls(const TlsContext& context, const std::string& server_name)
 
 Tls::~Tls() = default;
 
+std::string Tls::explain(ErrorCode error) {
+  if (error.category() != asio::error::get_ssl_category()) return error.message();
+  const int reason = ERR_GET_REASON(static_cast<unsigned long>(error.value()));
+  if (reason == SSL_R_WRONG_VERSION_NUMBER) return "it does not speak TLS";
+  return (reason > SSL_AD_REASON_OFFSET ? "it refuses mcring's TLS: " : "TLS failed: ") + error.message();
+}
+
 bool Tls::is_own(ErrorCode error) {
   return error.category() == verdicts || error.category() == asio::error::get_ssl_category();
 }
@@ -100,6 +107,11 @@ std::size_t Tls::read(Socket& socket, std::span<char> room, ErrorCode& error) {
   std::size_t count = 0;
   while (!error && count < room.size())
     count += engine_->stream.read_some(asio::buffer(room.data() + count, room.size() - count), error);
+  // A peer can draw alerts without end, and read none.
+  if (sealed().size() > 16 * full_write) {
+    error = asio::error::no_buffer_space;
+    return 0;
+  }
   may_hold_input_ = error != asio::error::would_block;
   // What came before an error goes first, and the next call meets the error again.
   error = count > 0 ? ErrorCode() : with_plain_end(error);
@@ -134,7 +146,15 @@ std::size_t Tls::record_size(std::size_t piece, std::size_t left) const {
 void Tls::seal_farewell() {
   ErrorCode ignored;
   engine_->stream.next_layer().read_from(nullptr);
+  // Asio would go on to read the peer's, and fail on any request before it.
+  SSL_set_shutdown(engine_->stream.native_handle(), SSL_RECEIVED_SHUTDOWN);
   if (is_established_) engine_->stream.shutdown(ignored);
+}
+
+bool Tls::holds_unread_bytes() const {
+  SSL* const handle = engine_->stream.native_handle();
+  const bool is_in_record = std::string_view(SSL_rstate_string(handle)) == "RB";
+  return is_in_record || SSL_has_pending(handle) != 0 || BIO_ctrl_pending(SSL_get_rbio(handle)) > 0;
 }
 
 OutputQueue& Tls::sealed() {

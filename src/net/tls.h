@@ -24,6 +24,7 @@ class Tls {
 
   // Whether the error is about TLS, and not about the socket.
   [[nodiscard]] static bool is_own(ErrorCode error);
+  [[nodiscard]] static std::string explain(ErrorCode error);
 
   // Both give `would_block` if the socket has too little.
   [[nodiscard]] ErrorCode shake_hands(Socket& socket);
@@ -36,6 +37,7 @@ class Tls {
   [[nodiscard]] OutputQueue& sealed();
 
   [[nodiscard]] bool is_established() const { return is_established_; }
+  [[nodiscard]] bool holds_unread_bytes() const;
   // If so, waiting for the socket could miss it.
   [[nodiscard]] bool may_hold_input() const { return may_hold_input_; }
 

@@ -6,6 +6,7 @@
 #include <boost/asio/ssl/context.hpp>
 #include <boost/asio/ssl/error.hpp>
 
+#include "base/log.h"
 #include "net/asio.h"
 
 namespace mcring {
@@ -17,16 +18,20 @@ Result<TlsContext> make_context(ssl::context::method method, const TlsMaterial& 
   const auto context = std::make_shared<ssl::context>(method);
   SSL_CTX_set_min_proto_version(context->native_handle(), TLS1_2_VERSION);
   context->set_options(SSL_OP_NO_RENEGOTIATION);
+  // So that an intermediate can be the one that is believed.
+  X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(context->native_handle()), X509_V_FLAG_PARTIAL_CHAIN);
   // OpenSSL would ask the terminal.
   context->set_password_callback(
       [](std::size_t /*size*/, ssl::context::password_purpose /*purpose*/) { return std::string(); });
   ErrorCode error;
   const auto fault = [&](std::string_view setting, std::string_view remedy) {
-    return Error{fmt::format("{} cannot be used ({}); give {}", setting, error.message(), remedy)};
+    return Error{fmt::format("its {} cannot be used ({}); give {}", setting, error.message(), remedy)};
   };
   if (!material.certificate.empty()) {
     if (context->use_certificate_chain(asio::buffer(material.certificate), error))
       return fault("certificate", "a PEM file with the certificate, and then its chain");
+    if (X509_cmp_current_time(X509_get0_notAfter(SSL_CTX_get0_certificate(context->native_handle()))) < 0)
+      log::warning("mcring's own TLS certificate has expired; renew it");
     if (!context->use_private_key(asio::buffer(material.key), ssl::context::pem, error) &&
         SSL_CTX_check_private_key(context->native_handle()) != 1) {
       error = {static_cast<int>(ERR_get_error()), asio::error::get_ssl_category()};
@@ -34,7 +39,7 @@ Result<TlsContext> make_context(ssl::context::method method, const TlsMaterial& 
     if (error) return fault("key", "the certificate's private key, as PEM without a passphrase");
   }
   if (!material.ca.empty() && context->add_certificate_authority(asio::buffer(material.ca), error))
-    return fault("ca", "a PEM file of certificates");
+    return fault(method == ssl::context::tls_server ? "client_ca" : "ca", "a PEM file of certificates");
   return context;
 }
 

@@ -23,7 +23,7 @@ struct TlsMaterial {
   bool operator==(const TlsMaterial&) const = default;
 };
 
-// Errors start with the name of the setting that is at fault.
+// Errors name the setting that is at fault.
 Result<TlsContext> context_for_clients(const TlsMaterial& material);
 Result<TlsContext> context_for_backends(const TlsMaterial& material, bool verify);
 

@@ -40,6 +40,7 @@ enum class Status : std::uint8_t {
   no_memory = 0x82,  // memcached has no other for a SERVER_ERROR.
 };
 
+// Operation relies on this order.
 enum class Action : std::uint8_t {
   unknown,
   get,
@@ -67,6 +68,11 @@ struct Operation {
   Verb verb = verb_named("other");
   bool is_quiet = false;  // A read says nothing of a miss, and the others nothing of success.
   bool returns_key = false;
+
+  [[nodiscard]] bool names_item() const { return action >= Action::get && action <= Action::decr; }
+  [[nodiscard]] bool takes_value() const {
+    return (action >= Action::set && action <= Action::prepend) || action == Action::log_in;
+  }
 };
 
 // By opcode.

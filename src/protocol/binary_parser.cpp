@@ -14,13 +14,10 @@ using binary::Status;
 
 constexpr std::size_t max_body_size = 1 * gib;
 
-bool takes_value(Action action) {
-  return (action >= Action::set && action <= Action::prepend) || action == Action::log_in;
-}
-
-bool has_right_shape(Action action, std::size_t extras, std::size_t key, std::size_t value) {
-  if (key > max_key_size || (value > 0 && !takes_value(action))) return false;
-  switch (action) {
+bool has_right_shape(const binary::Operation& operation, std::size_t extras, std::size_t key,
+                     std::size_t value) {
+  if (key > max_key_size || (value > 0 && !operation.takes_value())) return false;
+  switch (operation.action) {
     case Action::set:
     case Action::add:
     case Action::replace: return extras == 8 && key > 0;
@@ -67,7 +64,7 @@ Parsed BinaryParser::next(std::string_view input, const Limits& limits, RequestS
     return {.complete = true, .consumed = sizeof header};
   }
   const std::size_t value_size = header.body_size - before_value;
-  if (!has_right_shape(action, header.extras_size, header.key_size, value_size))
+  if (!has_right_shape(binary::operations[header.opcode], header.extras_size, header.key_size, value_size))
     return request.hang_up(Status::invalid);
 
   if (input.size() < sizeof header + before_value) return {};

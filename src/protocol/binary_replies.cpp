@@ -90,7 +90,8 @@ class PacketWriter {
       return write_success(text);
     if (text.starts_with("NF")) return write_answer(Status::not_found);
     if (text.starts_with("EX")) return write_answer(Status::exists);
-    if (!text.starts_with("NS")) return write_error(text);
+    if (text.starts_with("STORED")) return write_answer(Status::success);
+    if (!text.starts_with("NS") && !text.starts_with("NOT_STORED")) return write_error(text);
     if (operation_.action == Action::add) return write_answer(Status::exists);
     write_answer(operation_.action == Action::replace ? Status::not_found : Status::not_stored);
   }

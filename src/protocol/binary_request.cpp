@@ -14,6 +14,8 @@ namespace {
 
 using binary::Action;
 
+constexpr std::size_t always_fits = 1023 * kib;  // In an item, by memcached's default limit.
+
 template <typename Number>
 Number number_at(std::string_view extras, std::size_t offset) {
   return boost::endian::endian_load<Number, sizeof(Number), boost::endian::order::big>(
@@ -53,7 +55,7 @@ BinaryRequest::BinaryRequest(const binary::Header& header, RequestStorage& stora
 }
 
 void BinaryRequest::translate(std::string_view extras, std::string_view key, std::string_view value) {
-  if (action() <= Action::decr) take_key(key);
+  if (storage_.envelope.operation().names_item()) take_key(key);
   switch (action()) {
     case Action::get:
     case Action::gat:
@@ -153,6 +155,10 @@ void BinaryRequest::fetch(std::string_view extras) {
 
 // With a token, `add` and `replace` are a `cas` too.
 void BinaryRequest::store(std::string_view extras, std::string_view value) {
+  out_.data = value;
+  out_.traits.bare_data = true;
+  if (value.size() > always_fits && action() != Action::set && token_ == 0 && !base64_) [[unlikely]]
+    return store_classically(extras);
   start_meta(Command::meta_set, "ms");
   storage_.line.add(value.size());
   if (extras.empty()) {
@@ -163,8 +169,17 @@ void BinaryRequest::store(std::string_view extras, std::string_view value) {
     if (token_ == 0 && action() != Action::set) storage_.line.add(action() == Action::add ? "ME" : "MR");
   }
   finish_meta();
-  out_.data = value;
-  out_.traits.bare_data = true;
+}
+
+// An `ms` that is too large deletes the old value in any mode. These do not, though they give no token.
+[[gnu::noinline]] void BinaryRequest::store_classically(std::string_view extras) {
+  out_.traits.command = Command::store;
+  storage_.line.start(verb_names[storage_.envelope.operation().verb]);
+  storage_.line.add(out_.key);
+  storage_.line.add(extras.empty() ? 0 : number_at<std::uint32_t>(extras, 0));
+  storage_.line.add(extras.empty() ? 0 : expiry_at(extras, 4));
+  storage_.line.add(out_.data.size());
+  out_.line = storage_.line.finish();
 }
 
 void BinaryRequest::count(std::string_view extras) {

@@ -30,6 +30,7 @@ class BinaryRequest {
   void finish_meta();
   void fetch(std::string_view extras);
   void store(std::string_view extras, std::string_view value);
+  void store_classically(std::string_view extras);
   void count(std::string_view extras);
   void broadcast(std::string_view extras, std::string_view group);
 

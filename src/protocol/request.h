@@ -34,9 +34,8 @@ enum class Command : std::uint8_t {
   // No backend is asked.
   answer,  // Give `line` to the client.
   close,   // The same, and then hang up.
-  log_in,  // SASL. `key` is the mechanism, or empty to ask for those.
-           // From mcring itself, to a plan.
-  move,
+  log_in,  // SASL, with the mechanism as `key`.
+  move,    // From mcring itself, to a plan.
 };
 
 inline constexpr std::size_t retrieval_count = static_cast<std::size_t>(Command::gats) + 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/log.h"
 #include "board/keys.h"
 #include "protocol/binary_replies.h"
 #include "protocol/effects.h"
@@ -55,10 +56,17 @@ ClientPipeline::ClientPipeline(const Entrance& entrance, unsigned lane, std::fun
   if (starved_ && !queue_.empty()) queue_.back()->ends_burst = true;
 }
 
-// As in memcached, the first byte settles the protocol.
+// As in memcached, the first byte settles it.
+[[gnu::noinline]] void ClientPipeline::choose_dialect(std::string_view input) {
+  dialect_ = input.starts_with(binary::request_magic) ? Dialect::binary : Dialect::text;
+  quit_ = quit_ || input.starts_with("\x16\x03");
+  if (!quit_) return;
+  log::warning("refused a client that speaks TLS; set 'tls' to serve it");
+  wake_();
+}
+
 void ClientPipeline::parse_input(InputBuffer& input, TimePoint now) {
-  if (dialect_ == Dialect::unknown)
-    dialect_ = input.view().starts_with(binary::request_magic) ? Dialect::binary : Dialect::text;
+  if (dialect_ == Dialect::unknown) choose_dialect(input.view());
   if (dialect_ == Dialect::binary) return parse_binary(input, now);
   parse_requests(text_parser_, input, now);
 }
@@ -73,7 +81,7 @@ void ClientPipeline::parse_requests(Parser& parser, InputBuffer& input, TimePoin
   RequestStorage storage;
   Request request;
   const ClientWindow::Quota quota = Memory::is_tight() ? ClientWindow::tight : ClientWindow::usual;
-  legs_.front().router().recent_keys().start_run();
+  home().recent_keys().start_run();
   while (!quit_ && !starved_ && hold_ == Hold::none && window_.has_room(quota, queue_.size(), backlog())) {
     const Parsed parsed = parser.next(input.view(), in_force, storage, request);
     if (parsed.complete && (is_locked_out() || request.traits.command == Command::log_in)) [[unlikely]] {
@@ -91,7 +99,7 @@ void ClientPipeline::parse_requests(Parser& parser, InputBuffer& input, TimePoin
 
 Limits ClientPipeline::limits() const {
   if (is_locked_out()) return Gate::limits;
-  return {.value_size = legs_.front().router().view()->topology->settings().max_value_size};
+  return {.value_size = home().view()->topology->settings().max_value_size};
 }
 
 [[gnu::noinline]] void ClientPipeline::screen(Request& request, RequestStorage& storage) {
@@ -148,24 +156,25 @@ void ClientPipeline::start(const Request& request, const InputBuffer& input, Tim
 void ClientPipeline::broadcast(Exchange& first) {
   const bool flushes = first.traits.command == Command::flush_all;
   for (std::size_t index = 0; index < legs_.size(); ++index) {
-    Leg& leg = legs_[index];
+    const Leg& leg = legs_[index];
     const std::size_t parts = flushes ? 1 : leg.view().topology->nodes().size();
     for (NodeId node = 0; node < parts; ++node) {
       Exchange& part = index == 0 && node == 0 ? first : first.twin();
       if (&part != &first) queue_.push(part);
       part.leg = static_cast<std::uint8_t>(index);
       part.traits.last_part = index + 1 == legs_.size() && node + 1 == parts;
-      if (!flushes) {
-        on_sent(part, leg.view().link(node, lane_).enqueue(part, {}, leg.deadline()));
-      } else if (leg.is_licensed()) {
-        hold_ = Hold::flushing;
-        leg.router().send_flush(leg.view(), {&part, {}, leg.deadline()});
-        on_sent(part, Admission::queued);
-      } else {
-        on_sent(part, Admission::refused);
-      }
+      on_sent(part,
+              flushes ? send_flush(part) : leg.view().link(node, lane_).enqueue(part, {}, leg.deadline()));
     }
   }
+}
+
+Admission ClientPipeline::send_flush(Exchange& exchange) {
+  const Leg& leg = legs_[exchange.leg];
+  if (!leg.is_licensed()) return Admission::refused;
+  hold_ = Hold::flushing;
+  leg.router().send_flush(leg.view(), {&exchange, {}, leg.deadline()});
+  return Admission::queued;
 }
 
 void ClientPipeline::route(Exchange& exchange, std::string_view key, Payload payload) {
@@ -173,8 +182,8 @@ void ClientPipeline::route(Exchange& exchange, std::string_view key, Payload pay
   const Admission admission =
       leg.is_licensed() ? leg.router().send(leg.view(), lane_, exchange, key, payload, leg.deadline())
                         : Admission::refused;
-  exchange.is_repeat = fetches_value(exchange.traits.command) &&
-                       legs_.front().router().recent_keys().repeats(exchange.position);
+  exchange.is_repeat =
+      fetches_value(exchange.traits.command) && home().recent_keys().repeats(exchange.position);
   on_sent(exchange, admission);
 }
 
@@ -305,9 +314,7 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
   if (!pool_reply_) pool_reply_ = std::make_unique<PoolReply>(exchange.line());
   pool_reply_->add(exchange.reply.view);
   if (!exchange.traits.last_part) return;
-  write_reply(
-      exchange,
-      Bytes::copy(pool_reply_->finish(legs_.front().router().backends().own_stats(pool_reply_->topic()))));
+  write_reply(exchange, Bytes::copy(pool_reply_->finish(home().backends().own_stats(pool_reply_->topic()))));
   pool_reply_.reset();
 }
 

@@ -74,6 +74,10 @@ class ClientPipeline final : private Requester {
   void on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply, TimePoint now) override;
   void on_failure(Exchange& exchange, Failure failure) override;
 
+  // It also answers for what is the same in all pools.
+  [[nodiscard]] Router& home() const { return legs_.front().router(); }
+
+  void choose_dialect(std::string_view input);
   void parse_input(InputBuffer& input, TimePoint now);
   void parse_binary(InputBuffer& input, TimePoint now);
   template <typename Parser>
@@ -86,6 +90,7 @@ class ClientPipeline final : private Requester {
   void park(Exchange& exchange, Payload payload);
   void send_parked(TimePoint now);
   void broadcast(Exchange& first);
+  [[nodiscard]] Admission send_flush(Exchange& exchange);
   void route(Exchange& exchange, std::string_view key, Payload payload);
 
   void on_sent(Exchange& exchange, Admission admission);

@@ -61,7 +61,7 @@ void ClientSession::on_input() {
 }
 
 void ClientSession::on_input_end(ErrorCode error) {
-  if (Tls::is_own(error)) log_refusal("TLS failed: " + error.message());
+  if (Tls::is_own(error)) log_refusal(Tls::explain(error));
   if (error != asio::error::eof || is_shaking_hands()) return hang_up();
   input_ended_ = true;
   wake();

@@ -108,6 +108,12 @@ void Detour::after_listing(const Answer& answer, const Turn& turn) {
 
 // Keys move one way, so asking the old owner first cannot miss one in transit.
 void Detour::after_old_owner(const std::vector<Answer>& answers, TimePoint now) {
+  if (should_move_first(answers)) {
+    has_moved_first_ = true;
+    batch_.clear();
+    state_ = State::idle;
+    return add_move();
+  }
   std::vector<Job> missed;
   bool token_read = false;
   for (const std::size_t index : std::exchange(batch_, {})) {
@@ -136,10 +142,28 @@ void Detour::after_new_owner(std::vector<Answer> answers, TimePoint now) {
   }
   answer_batch(answers, now);
   // Keys in use go first, and go even from a backend that refuses dumps.
-  if (std::exchange(wants_move_, false) && view().topology->settings().stage == Stage::drain &&
-      !view().backlog.is_congested()) {
-    add_first({&Exchange::create({.traits = {.command = Command::move}}, nullptr), {}, never});
+  if (std::exchange(wants_move_, false) && may_move()) add_move();
+}
+
+bool Detour::may_move() const {
+  return view().topology->settings().stage == Stage::drain && !view().backlog.is_congested();
+}
+
+void Detour::add_move() {
+  add_first({&Exchange::create({.traits = {.command = Command::move}}, nullptr), {}, never});
+}
+
+// A move after a read would outdate its token, and every binary read has one. So such reads are made again
+// after the move, unless one is an `mg` that may have been given the right to refill its item.
+bool Detour::should_move_first(const std::vector<Answer>& answers) {
+  if (has_moved_first_ || !may_move()) return false;
+  bool has_token = false;
+  for (std::size_t job = 0; job < batch_.size(); ++job) {
+    const Exchange& exchange = *jobs()[job].exchange;
+    if (!is_retrieval(exchange.traits.command) && !exchange.has_envelope()) return false;
+    has_token = has_token || (exchange.traits.wants_token && !is_miss(answers[batch_[job]]));
   }
+  return has_token;
 }
 
 void Detour::continue_write(std::vector<Answer> answers, const Turn& turn) {

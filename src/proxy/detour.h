@@ -40,6 +40,9 @@ class Detour final : public Plan {
   void begin(const Turn& turn);
   void after_old_owner(const std::vector<Answer>& answers, TimePoint now);
   void after_new_owner(std::vector<Answer> answers, TimePoint now);
+  [[nodiscard]] bool may_move() const;
+  void add_move();
+  [[nodiscard]] bool should_move_first(const std::vector<Answer>& answers);
   void list_key(const Turn& turn);
   void after_listing(const Answer& answer, const Turn& turn);
   void continue_write(std::vector<Answer> answers, const Turn& turn);
@@ -62,6 +65,7 @@ class Detour final : public Plan {
   std::size_t largest_reply_ = 0;   // Of the batch before, if there was one.
   bool old_owner_interrupted_ = false;
   bool wants_move_ = false;
+  bool has_moved_first_ = false;
 
   std::optional<WritePlan> write_;
   WritePlan::Step held_step_{};  // While it awaits room.

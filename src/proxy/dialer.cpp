@@ -29,7 +29,7 @@ bool leads_to_self(const Socket& socket, const Loop& loop) {
 }  // namespace
 
 std::string explain_end(ErrorCode error) {
-  return error == asio::error::eof ? "it closed the connection" : error.message();
+  return error == asio::error::eof ? "it closed the connection" : Tls::explain(error);
 }
 
 void Dialer::start(const Address& address) {
@@ -53,6 +53,7 @@ void Dialer::on_connected(const Address& address, ErrorCode error) {
                                                            ? access_.host_name_of(address)
                                                            : secrets->server_name);
   }
+  uses_tls_ = tls != nullptr;
   if (!error) error = open(std::move(connecting_), std::move(tls));
   if (error) return fail(error.message(), cause_of(error));
   greeting_ = Greeting(secrets->backend_login);
@@ -75,8 +76,10 @@ void Dialer::on_input() {
 }
 
 void Dialer::on_input_end(ErrorCode error) {
-  fail(is_shaking_hands() && !Tls::is_own(error) ? explain_end(error) + " during the TLS handshake"
-                                                 : explain_end(error));
+  const std::string_view hint = Tls::is_own(error) ? ""
+                                : uses_tls_        ? "; it may want a client certificate, or not speak TLS"
+                                                   : "; if it speaks TLS, set backend_tls";
+  fail(explain_end(error).append(hint));
 }
 
 void Dialer::refuse(const std::string& reason) {

@@ -44,6 +44,7 @@ class Dialer final : public Stream {
   Done done_;
   Greeting greeting_{std::nullopt};
   OutputQueue output_;
+  bool uses_tls_ = false;
 };
 
 // What to tell an operator of a connection to a backend that has ended.

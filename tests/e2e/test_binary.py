@@ -7,7 +7,7 @@ import subprocess
 import board
 import pytest
 from client import HOST
-from harness import store, value
+from harness import store, until, value
 from packets import HEADER, exchange, packet, put, read_reply
 
 KEYS = [b"key:%d" % number for number in range(8)]
@@ -120,6 +120,10 @@ def test_so_they_are_during_a_handoff_and_at_stand_ins(world, stage, is_down):
         packet("quit") + packet("noop"),
         packet("quitq"),
         put(b"k", b"old") + put(b"k", bytes(2_000_000), "setq") + packet("get", b"k"),
+        put(b"k", b"old")
+        + put(b"k", bytes(2_000_000), "add")
+        + put(b"k", bytes(1_048_000), "add")
+        + packet("get", b"k"),
     ],
     ids=lambda request: request[:12].hex(),
 )
@@ -177,3 +181,15 @@ def test_keys_that_text_cannot_name_follow_a_handoff(world, backends):
     replies = exchange(wire, b"".join(packet("getkq", key) for key in KEYS))
     assert [(reply.key, reply.value) for reply in replies] == [(key, key) for key in KEYS]
     proxy.wire().check(b"get key:0\r\n", value(b"key:0", b"key:0") + b"END\r\n")
+
+
+def test_reads_move_their_keys_from_a_backend_that_refuses_dumps_and_their_tokens_hold(world):
+    old, new = world.backend("old", "-X").start(), world.backend("new").start()
+    proxy = world.proxy([old])
+    wire = proxy.wire()
+    exchange(wire, b"".join(put(key, key) for key in KEYS))
+    proxy.reload([new])
+    until(lambda: "refuses dumps" in (proxy.handoff()["problem"] or ""))
+    tokens = [reply.token for reply in exchange(wire, b"".join(packet("get", key) for key in KEYS))]
+    assert proxy.handoff()["keys_moved"]["by_requests"] == len(KEYS)
+    assert exchange(wire, b"".join(packet("deleteq", key, token=token) for key, token in zip(KEYS, tokens))) == []

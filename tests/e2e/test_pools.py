@@ -107,3 +107,15 @@ def test_a_reload_that_would_move_keys_between_pools_is_refused(world, pools, ol
     planned = mcring("plan", before, proxy.config, "--json")
     assert planned.returncode == 1 and words in planned.stderr
     assert json.loads(planned.stdout)["pools"]["long"]["moved_fraction"] == 0
+
+
+def test_two_pools_that_swap_their_backends_do_not_join_each_other(pools):
+    proxy, wire = pools.proxy, pools.proxy.wire()
+    fill(wire, KEYS)
+    until(lambda: all(b"VA" in one.wire().ask(b"mg mcring:default:driver v\r\n") for one in (pools.a, pools.b)))
+    pools.named["short"]["backends"] = entries([pools.a])
+    proxy.reload([pools.b], pools=pools.named)
+    until(
+        lambda: all("another pool" in (proxy.status(name)["handoff"]["problem"] or "") for name in ("default", "short"))
+    )
+    assert hits(wire, KEYS) == KEYS

@@ -143,7 +143,7 @@ def test_clients_without_a_good_certificate_are_refused_and_the_log_says_why(wor
             proxy.wire(authority.client(files)).ask(b"")
         until(lambda: words in proxy.log())
     proxy.wire().send(b"get key:0\r\n")
-    until(lambda: "refused a client at 127.0.0.1: TLS failed: wrong version number" in proxy.log())
+    until(lambda: "refused a client at 127.0.0.1: it does not speak TLS" in proxy.log())
 
 
 def test_a_new_certificate_is_taken_and_no_connection_is_dropped(world, backends, authority):
@@ -206,3 +206,32 @@ def test_a_password_in_the_wrong_place_is_not_repeated_in_the_error(world, writt
     proxy.config.write_text(proxy.render(["127.0.0.1:1"]).replace("LOGINS", str(path)))
     result = mcring("--config", proxy.config)
     assert result.returncode == 1 and "USER:PASSWORD" in result.stderr and "s3cret" not in result.stderr
+
+
+def test_a_pool_with_prefixes_is_guarded_on_its_own_listener_too(world, logins):
+    (a, b), port = world.backends("ab"), world.port()
+    world.proxy([a], auth=logins, pools={"s": {"prefixes": "s:", "listen": f"{a.host}:{port}", "backends": b.address}})
+    wire = world.wire((a.host, port))
+    wire.send(b"get s:1\r\n")
+    wire.expect(UNAUTHENTICATED)
+
+
+def test_it_does_not_start_without_its_secrets(world):
+    proxy = world.unstarted_proxy(auth={"file": "/dev/stdin"})
+    proxy.config.write_text(proxy.render(["127.0.0.1:1"]))
+    result = mcring("--config", proxy.config, input="app:secret")
+    assert result.returncode == 1 and "cannot be a pipe" in result.stderr
+
+
+def test_tls_on_one_side_only_is_named(world, authority):
+    proxy = world.proxy(world.backends("a", *with_tls(authority.issue("server"))))
+    with pytest.raises((ssl.SSLError, ConnectionError)):
+        proxy.wire(authority.client())
+    until(lambda: "set backend_tls" in proxy.log() and "refused a client that speaks TLS" in proxy.log())
+
+
+def test_a_reply_reaches_a_slow_tls_client_that_has_sent_more_after_quit(world, backends, authority):
+    wire, data = world.proxy(backends, tls=authority.issue("proxy")).wire(authority.client()), b"x" * 1_000_000
+    wire.check(store(b"big", data), b"STORED\r\n")
+    wire.send(b"get big\r\nquit\r\n" + b"version\r\n" * 5000)
+    wire.expect(value(b"big", data) + b"END\r\n")

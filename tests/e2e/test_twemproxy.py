@@ -118,6 +118,7 @@ def test_import_names_what_it_cannot_carry_over(tmp_path):
         "    distribution: ketama",
         "    hash: md5",
         "    timeout: 400ms",
+        "    failover: false",
         "    backends:",
         '      - {name: "no", address: "10.0.0.3:1", weight: 1}',
     ]

@@ -113,16 +113,27 @@ TEST_CASE("in drain, a write takes no lock if the old owner has neither the key 
   CHECK(moving.heard == "DELETED\r\n");
 }
 
-TEST_CASE("in drain, a hit at the old owner moves the key, unless a token was read") {
+TEST_CASE("in drain, a hit at the old owner moves the key, unless `mg` has read its token") {
   Moving moving(Stage::drain);
-  moving.send("gets k|");
-  moving.step(0, "gets k|", "VALUE k 0 1 4|x|END|");
+  moving.send("mg k c|");
+  moving.step(0, "mg k c k|", "HD c4 kk|");
   CHECK(moving.is_quiet());
   moving.send("get k|");
   moving.step(0, "get k|", "VALUE k 0 1|x|END|");
   moving.lock();
   moving.fetch("EN|");
   moving.unlock();
+  CHECK(moving.is_quiet());
+}
+
+TEST_CASE("in drain, a `gets` is made again after its move, and only once if that fails") {
+  Moving moving(Stage::drain);
+  moving.send("gets k|");
+  moving.step(0, "gets k|", "VALUE k 0 1 4|x|END|");
+  moving.step(0, "ms @ 0 ME T3 c||", "NS c0|");
+  CHECK(moving.heard.empty());
+  moving.step(0, "gets k|", "VALUE k 0 1 5|y|END|");
+  CHECK(moving.heard == Moving::expand("VALUE k 0 1 5|y|END|"));
   CHECK(moving.is_quiet());
 }
 
