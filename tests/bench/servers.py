@@ -13,6 +13,17 @@ PROXY_CPU, LOAD_CPU = sorted(os.sched_getaffinity(0))[:2]
 MCRING = os.environ.get("MCRING", "build/mcring")
 Figures = dict[str, float]
 
+WORKLOADS = {
+    "single": "conns=1",
+    "many-clients": "conns=256",
+    "pipelined": "conns=32 depth=32",
+    "multiget-20": "conns=64 multi=20 sets=0",
+    "multiget-200": "conns=8 multi=200 sets=0",
+    "write-heavy": "conns=32 depth=16 sets=0.5 value=1000 keys=20000",
+    "meta": "conns=32 depth=32 meta=1",
+    "large": "conns=16 value=100000 keys=500",
+}
+
 
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:

@@ -16,8 +16,7 @@ namespace {
 
 void check_forwarded(const Request& request) {
   const Command command = request.traits.command;
-  require(!names_key(command) || (!request.key.empty() && request.key.size() <= max_key_size));
-  if (is_retrieval(command)) return require(!needs_base64(request.key));
+  if (!check_key(request)) return;
   const bool has_data = request.traits.bare_data;
   require(is_one_line(request.line) && has_data == (command == Command::meta_set));
   RequestStorage storage;

@@ -14,8 +14,7 @@ namespace {
 
 void check_forwarded(const Request& request) {
   const Command command = request.traits.command;
-  require(!names_key(command) || (!request.key.empty() && request.key.size() <= max_key_size));
-  if (is_retrieval(command)) return require(!needs_base64(request.key));
+  if (!check_key(request)) return;
   require(is_one_line(request.line) && request.line.size() <= max_backend_line);
   require(request.data.ends_with(crlf) == (command == Command::store || command == Command::meta_set));
   require(!overwrites(request.traits, request.line) || outdates_value(request.traits, request.line));

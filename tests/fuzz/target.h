@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "protocol/base64_key.h"
+
 namespace mcring::test {
 
 void fuzz(std::string_view input);
@@ -18,6 +20,14 @@ inline std::size_t take_step(std::string_view& input) {
   const std::size_t step = 1 + static_cast<unsigned char>(input.front());
   input.remove_prefix(1);
   return step;
+}
+
+// Returns whether it also has a line, which a retrieval does not.
+inline bool check_key(const Request& request) {
+  const Command command = request.traits.command;
+  require(!names_key(command) || (!request.key.empty() && request.key.size() <= max_key_size));
+  require(!is_retrieval(command) || !needs_base64(request.key));
+  return !is_retrieval(command);
 }
 
 // Whether a backend would read it as one line.
