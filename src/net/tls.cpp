@@ -11,13 +11,31 @@ namespace ssl = asio::ssl;
 
 constexpr std::size_t largest_record = 16 * kib;
 
-// What asio::ssl takes for a socket. Writing to it never blocks.
-class Transport {
+// OpenSSL's own error says only that verification failed.
+class VerdictCategory final : public boost::system::error_category {
  public:
-  using lowest_layer_type = Transport;
+  [[nodiscard]] const char* name() const noexcept override { return "x509"; }
+  [[nodiscard]] std::string message(int verdict) const override {
+    return std::string("its TLS certificate is refused: ") + X509_verify_cert_error_string(verdict);
+  }
+};
+
+const VerdictCategory verdicts;
+
+// memcached and many clients close without a word of TLS. Every message shows by itself whether it is whole.
+ErrorCode with_plain_end(ErrorCode error) {
+  return error == ssl::error::stream_truncated ? asio::error::eof : error;
+}
+
+}  // namespace
+
+// What asio::ssl takes for a socket. Writing to it never blocks.
+class TlsTransport {
+ public:
+  using lowest_layer_type = TlsTransport;
   using executor_type = asio::system_executor;
 
-  [[nodiscard]] Transport& lowest_layer() { return *this; }
+  [[nodiscard]] TlsTransport& lowest_layer() { return *this; }
   [[nodiscard]] static executor_type get_executor() { return {}; }
 
   void read_from(Socket* socket) { socket_ = socket; }
@@ -43,28 +61,10 @@ class Transport {
   Socket* socket_ = nullptr;
 };
 
-// OpenSSL's own error says only that verification failed.
-class VerdictCategory final : public boost::system::error_category {
- public:
-  [[nodiscard]] const char* name() const noexcept override { return "x509"; }
-  [[nodiscard]] std::string message(int verdict) const override {
-    return std::string("its TLS certificate is refused: ") + X509_verify_cert_error_string(verdict);
-  }
-};
-
-const VerdictCategory verdicts;
-
-// memcached and many clients close without a word of TLS. Every message shows by itself whether it is whole.
-ErrorCode with_plain_end(ErrorCode error) {
-  return error == ssl::error::stream_truncated ? asio::error::eof : error;
-}
-
-}  // namespace
-
 struct Tls::Engine {
-  explicit Engine(ssl::context& context) : stream(Transport(), context) {}
+  explicit Engine(ssl::context& context) : stream(TlsTransport(), context) {}
 
-  ssl::stream<Transport> stream;
+  ssl::stream<TlsTransport> stream;
 };
 
 Tls::Tls(const TlsContext& context) : engine_(std::make_unique<Engine>(*context)), accepts_(true) {}
