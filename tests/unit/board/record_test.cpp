@@ -148,5 +148,21 @@ TEST_CASE("a damaged board that still reads can be routed by and written again")
   CHECK(readable > 100);
 }
 
+TEST_CASE("a named ketama pool and a sweep's progress are stored as they always were") {
+  const std::string board =
+      R"({"format":1,"from":{"backends":[["a","10.0.0.1:11211",1.0]],"hash":"fnv1a_64","hash_tag":"",)"
+      R"("virtual_nodes":2048},"pool":"sessions","stage":"stable","version":1})";
+  const RecordPtr record = std::get<RecordPtr>(decode_board(board));
+  CHECK(record->board.pool == "sessions");
+  CHECK(record->board.from.key_hash.is_ketama());
+  CHECK(encode_board(record->board)->text == board);
+
+  const std::string claim =
+      R"({"backends_left":1,"held_by":"","id":2,"keys_swept":3,"name":"p","percent":40,"problem":"","since":5})";
+  const Claim decoded = decode_claim(claim).value_or(Claim{});
+  CHECK(decoded.progress.percent_scanned == 40);
+  CHECK(encode_claim(decoded) == claim);
+}
+
 }  // namespace
 }  // namespace mcring::test
