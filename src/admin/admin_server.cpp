@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "admin/pages.h"
+#include "net/endpoints.h"
 
 namespace mcring {
 namespace {
@@ -42,8 +43,19 @@ class AdminVisit : public std::enable_shared_from_this<AdminVisit> {
     const http::verb method = request_.get().method();
     if (method != http::verb::get && method != http::verb::head)
       return respond(text_page(405, "the admin port is read-only"));
-    render_page(request_.get().target(), service_,
+    render_page(request_.get().target(), is_local(), service_,
                 [self = shared_from_this()](Page page) { self->respond(std::move(page)); });
+  }
+
+  // By the address that it has reached, since a service mesh hands remote visitors over from loopback.
+  // A web page can point a name of its own at loopback, so a browser must have been given no such name.
+  [[nodiscard]] bool is_local() const {
+    ErrorCode error;
+    const Endpoint reached = socket_.local_endpoint(error);
+    if (error) return false;
+    if (reached.protocol().family() == AF_UNIX) return true;
+    const Result<Address> host = parse_address(request_.get()[http::field::host], default_admin_port);
+    return is_loopback(reached) && host && (host->kind == Address::Kind::ip || host->host == "localhost");
   }
 
   void respond(Page page) {

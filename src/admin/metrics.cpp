@@ -119,6 +119,11 @@ Figure failing_names(const PoolStatus& pool) {
                                [](const auto& entry) { return !entry.second.error.empty(); });
 }
 
+template <Counter Traffic::*counter>
+Figure counted(const PoolStatus& pool) {
+  return (pool.traffic.total().*counter).value();
+}
+
 constexpr auto pool_families = std::to_array<Family<PoolStatus>>({
     {"secrets_refused", "1 while a certificate or login file cannot be used, and an earlier one is in force.",
      [](const PoolStatus& pool) { return Figure(!pool.secrets.problem().empty()); }},
@@ -152,6 +157,15 @@ constexpr auto pool_families = std::to_array<Family<PoolStatus>>({
      [](const PoolStatus& pool) { return Figure(pool.handoff.lapsed); }},
     {"board_driver", "1 on the proxy that drives.",
      [](const PoolStatus& pool) { return Figure(pool.handoff.driving); }},
+    {"spread_keys", "Hot keys that the pool reads from copies too.",
+     [](const PoolStatus& pool) {
+       return Figure(pool.handoff.record ? spread_key_count(pool.handoff.record->board.spread) : 0);
+     }},
+    {"copy_reads_total", "Reads of clients that such a copy has answered.", counted<&Traffic::copy_reads>},
+    {"near_cache_hits_total", "Reads that the near cache has answered.", counted<&Traffic::near_hits>},
+    {"near_cache_misses_total", "Plain reads of its prefixes that it could not.",
+     counted<&Traffic::near_misses>},
+    {"near_cache_bytes", "Memory that it holds.", counted<&Traffic::near_bytes>},
 });
 
 void write_pools(Exposition& out, const std::vector<const PoolStatus*>& pools) {
@@ -192,6 +206,8 @@ constexpr auto backend_families = std::to_array<Family<BackendFacts>>({
     {"backend_items", "Items that it holds, by its stats.", held<&Holding::items>},
     {"backend_bytes", "Bytes that it holds, by its stats.", held<&Holding::bytes>},
     {"backend_limit_bytes", "Bytes that it may hold, by its stats.", held<&Holding::limit_bytes>},
+    {"backend_shared_reads_total", "Reads that it was spared, because they shared the fetch of another.",
+     [](const BackendFacts& one) { return Figure(one.traffic.shared_reads.value()); }},
 });
 
 void write_backends(Exposition& out, const std::vector<const PoolStatus*>& pools, const Holdings& holdings) {

@@ -42,16 +42,17 @@ void render_metrics(Service& service, const Respond& respond) {
   }
 }
 
-void render_status(std::string_view target, Service& service, const Respond& respond) {
+void render_status(std::string_view target, bool is_local, Service& service, const Respond& respond) {
   const Status& status = service.status();
   const std::optional<std::string> name = find_parameter(target, "pool");
   const auto pool = name ? std::ranges::find(status.pools, *name, &PoolStatus::name) : status.pools.begin();
   if (pool == status.pools.end()) return respond(text_page(404, "there is no such pool"));
   const PoolStatus* const chosen = name ? *pool : nullptr;
-  if (!find_parameter(target, "full")) return respond({200, json_type, status_json(status, chosen, nullptr)});
+  if (!find_parameter(target, "full"))
+    return respond({200, json_type, status_json(status, chosen, nullptr, is_local)});
   service.pool(static_cast<std::size_t>(pool - status.pools.begin()))
-      .take_census([&status, chosen, respond](const Holdings& holdings) {
-        respond({200, json_type, status_json(status, chosen, &holdings)});
+      .take_census([&status, chosen, is_local, respond](const Holdings& holdings) {
+        respond({200, json_type, status_json(status, chosen, &holdings, is_local)});
       });
 }
 
@@ -61,14 +62,15 @@ Page text_page(unsigned code, std::string_view text) {
   return {code, "text/plain; charset=utf-8", std::string(text) + "\n"};
 }
 
-void render_page(std::string_view target, Service& service, const std::function<void(Page)>& respond) {
+void render_page(std::string_view target, bool is_local, Service& service,
+                 const std::function<void(Page)>& respond) {
   const Status& status = service.status();
   const std::string_view path = target.substr(0, target.find('?'));
   if (path == "/") return respond({200, "text/html; charset=utf-8", std::string(status_page)});
   if (path == "/live") return respond(text_page(200, "live"));
   if (path == "/ready") return respond(status.serving ? text_page(200, "ready") : text_page(503, "stopping"));
   if (path == "/metrics") return render_metrics(service, respond);
-  if (path == "/status") return render_status(target, service, respond);
+  if (path == "/status") return render_status(target, is_local, service, respond);
   respond(text_page(404, "not found; try /, /metrics, /status, /ready or /live"));
 }
 

@@ -19,6 +19,7 @@ struct Page {
 
 // `target` is the path of a request, with or without a query. `respond` is called from within, unless the
 // page first needs a word from the backends.
-void render_page(std::string_view target, Service& service, const std::function<void(Page)>& respond);
+void render_page(std::string_view target, bool is_local, Service& service,
+                 const std::function<void(Page)>& respond);
 
 }  // namespace mcring

@@ -1,6 +1,7 @@
 #include "admin/status_json.h"
 
 #include "admin/backend_facts.h"
+#include "admin/hot_keys.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/version.h"
@@ -98,7 +99,8 @@ Json describe_backend(const BackendFacts& backend, bool full) {
 
 }  // namespace
 
-std::string status_json(const Status& status, const PoolStatus* chosen, const Holdings* holdings) {
+std::string status_json(const Status& status, const PoolStatus* chosen, const Holdings* holdings,
+                        bool is_local) {
   const PoolStatus& pool = chosen != nullptr ? *chosen : *status.pools.front();
   const bool full = holdings != nullptr;
   const RingConfig& ring = pool.wish.pool.ring;
@@ -121,6 +123,8 @@ std::string status_json(const Status& status, const PoolStatus* chosen, const Ho
         {"virtual_nodes", ring.key_hash.is_ketama() ? Json() : Json(ring.virtual_nodes)},
         {"points", pool.wish.placement->ring().point_count()}}},
       {"handoff", describe_handoff(pool)},
+      {"hot_keys", describe_hot_keys(pool, status.show_keys == ShowKeys::everywhere ||
+                                               (status.show_keys == ShowKeys::on_loopback && is_local))},
   };
   for (const PoolStatus* const other : status.pools) json["pools"].push_back(other->name());
   if (chosen == nullptr)

@@ -1,4 +1,4 @@
-// A count that one thread raises and any thread reads. Raising it costs what a plain integer does.
+// A count that one thread changes and any thread reads. Raising it costs what a plain integer does.
 #pragma once
 
 #include <atomic>
@@ -14,6 +14,7 @@ class Counter {
   ~Counter() = default;
 
   void add(std::uint64_t amount) { count_.store(value() + amount, std::memory_order_relaxed); }
+  void subtract(std::uint64_t amount) { count_.store(value() - amount, std::memory_order_relaxed); }
   [[nodiscard]] std::uint64_t value() const { return count_.load(std::memory_order_relaxed); }
 
  private:

@@ -20,6 +20,13 @@ class LinkedQueue {
     ++size_;
   }
 
+  void insert_after(T& member, T& item) {
+    item.*Next = member.*Next;
+    member.*Next = &item;
+    if (tail_ == &member) tail_ = &item;
+    ++size_;
+  }
+
   T& pop() {
     T& item = *head_;
     head_ = item.*Next;

@@ -1,5 +1,7 @@
 #include "board/board.h"
 
+#include <algorithm>
+
 namespace mcring {
 
 Addresses addresses_of(const RingConfig& ring) {
@@ -24,6 +26,11 @@ Marks Board::marks_of(const Addresses& backends) const {
     if (const Mark* const mark = mark_of(backend)) found.emplace(backend, *mark);
   }
   return found;
+}
+
+bool Board::allows_spreading() const {
+  return stage == Stage::stable &&
+         std::ranges::all_of(marks, [](const auto& mark) { return mark.second.is_down(); });
 }
 
 Addresses Board::members() const {

@@ -9,6 +9,7 @@
 
 #include "base/address.h"
 #include "board/mark.h"
+#include "board/spread.h"
 #include "board/stage.h"
 #include "config/config.h"
 
@@ -30,12 +31,16 @@ struct Board {
   std::string pool;  // What its founder calls it, unless that is the default.
   Aliases aliases;
   Marks marks;                 // An address that has an alias goes by the mark of that.
+  Spread spread;               // On backends of `from`, and only while keys are routed by that alone.
   std::string unknown_fields;  // Those of a later release, as a JSON object, or nothing.
 
   [[nodiscard]] const RingConfig& newest_ring() const { return to ? *to : from; }
 
   [[nodiscard]] const Mark* mark_of(const Address& backend) const;  // Null if it has none.
   [[nodiscard]] Marks marks_of(const Addresses& backends) const;    // Under their own addresses.
+  // Whether copies may be made: no key is about to move, and no mark about to change.
+  [[nodiscard]] bool allows_spreading() const;
+
   // The backends of the rings that it routes by.
   [[nodiscard]] Addresses members() const;
 

@@ -158,6 +158,10 @@ bool Driver::has_lasted(TimePoint since, const Survey& survey) const {
   return since != never && survey.sent >= since + grace_;
 }
 
+bool Driver::has_had_grace(const Survey& survey) const {
+  return has_lasted(calm_since_, survey) || (solitude_.is_certain() && waited_);
+}
+
 std::optional<Board> Driver::edit(const Survey& survey, const Record& record, const Wanted& wanted,
                                   const Chores& chores) {
   if (calm_since_ == never) return std::nullopt;
@@ -167,10 +171,15 @@ std::optional<Board> Driver::edit(const Survey& survey, const Record& record, co
   // What the clean has done holds only for the marks that it ran under.
   const bool advances =
       !(marks_change && record.board.stage <= Stage::clean) && may_advance(survey, record, wanted.ring, done);
-  if (!marks_change && !advances) return std::nullopt;
+  const bool only_spreads = !marks_change && !advances;
+  if (only_spreads && !(done.overflows && record.board.allows_spreading() && has_had_grace(survey)))
+    return std::nullopt;
 
   Board board = record.board;
   ++board.version;
+  board.spread = only_spreads ? step_towards(board.spread, done.overflows.value_or(Overflows{}),
+                                             [this] { return triage_.new_id(); })
+                              : paused(std::move(board.spread), waited_);
   board.marks = std::move(marks);
   if (advances) board = advanced(std::move(board), survey, wanted.ring);
   retire_journals(board, record.board, waited_);
@@ -180,15 +189,15 @@ std::optional<Board> Driver::edit(const Survey& survey, const Record& record, co
 bool Driver::may_advance(const Survey& survey, const Record& record, const RingConfig& wanted,
                          const Chores& chores) const {
   const Board& board = record.board;
-  const bool alone = solitude_.is_certain();
+
   // Its keys are blocked, and each new board would make its readmission wait again.
   const auto is_back = [&](const auto& mark) {
     return mark.second.state == Mark::State::back && record.members.contains(mark.first);
   };
   if (std::ranges::any_of(board.marks, is_back)) return false;
-  if (!has_lasted(calm_since_, survey) && !(alone && waited_)) return false;
+  if (!has_had_grace(survey)) return false;
   if (board.stage == Stage::stable) {
-    return board.from != wanted && (alone || has_lasted(unkept_since_, survey)) &&
+    return board.from != wanted && (solitude_.is_certain() || has_lasted(unkept_since_, survey)) &&
            survey.sent >= refused_until_ && find_obstacle(survey, record.members, wanted).empty() &&
            !hides_mark(survey, board);
   }

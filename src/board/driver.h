@@ -21,6 +21,7 @@ struct Chores {
   bool scanned = false;            // The clean or the sweep, if the stage has one.
   bool old_requests_done = false;  // Those begun under an earlier board.
   Readmissions readmissions;
+  std::optional<Overflows> overflows;  // If the copies of hot keys should change.
 };
 
 // What a proxy's file asks for.
@@ -73,6 +74,7 @@ class Driver {
   [[nodiscard]] bool may_advance(const Survey& survey, const Record& record, const RingConfig& wanted,
                                  const Chores& chores) const;
   [[nodiscard]] Board advanced(Board board, const Survey& survey, const RingConfig& wanted);
+  [[nodiscard]] bool has_had_grace(const Survey& survey) const;
   [[nodiscard]] bool has_lasted(TimePoint since, const Survey& survey) const;
   [[nodiscard]] std::string find_problem(const Survey& survey, const Record& record,
                                          const RingConfig& wanted) const;

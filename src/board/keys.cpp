@@ -16,6 +16,10 @@ std::string stand_in(std::uint64_t mark_id, std::uint64_t ring_id, std::string_v
   return fmt::format("mcring:default:s:{:016x}{:016x}", first, second);
 }
 
+std::string hot_copy(std::uint64_t id) {
+  return fmt::format("mcring:default:c:{}", id);
+}
+
 std::string journal_bucket(std::uint64_t mark_id, std::size_t bucket) {
   return fmt::format("mcring:default:j:{}:{}", mark_id, bucket);
 }

@@ -14,6 +14,8 @@ inline constexpr std::string_view keep = "mcring:default:keep";      // Who stil
 inline constexpr std::string_view vouch = "mcring:default:vouch";  // The driver's suspects that others reach.
 inline constexpr std::string_view flushed = "mcring:default:flushed";      // The board will be back shortly.
 inline constexpr std::string_view flush_due = "mcring:default:flush_due";  // It lives until a delayed flush.
+inline constexpr std::string_view heat =
+    "mcring:default:heat";  // What proxies tell the driver of their traffic.
 
 [[nodiscard]] inline bool is_reserved(std::string_view key) {
   return key.starts_with("mcring:");
@@ -26,6 +28,8 @@ inline constexpr std::string_view flush_due = "mcring:default:flush_due";  // It
 [[nodiscard]] inline bool is_stand_in(std::string_view key) {
   return key.starts_with("mcring:default:s:");
 }
+
+[[nodiscard]] std::string hot_copy(std::uint64_t id);
 
 [[nodiscard]] std::string journal_bucket(std::uint64_t mark_id, std::size_t bucket);
 

@@ -43,6 +43,7 @@ class Poller {
   [[nodiscard]] const Licence& licence() const { return licence_; }
   [[nodiscard]] const RecordPtr& record() const { return record_; }  // It can be ahead of the licence.
   [[nodiscard]] const Driver* driver() const { return driver_ ? &*driver_ : nullptr; }
+  [[nodiscard]] bool seems_alone() const { return solitude_.is_likely(); }
   [[nodiscard]] Claim claim() const;  // Of whoever drives. Without a name if nobody does.
 
  private:

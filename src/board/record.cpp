@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/crc.hpp>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <tuple>
@@ -107,6 +108,26 @@ Mark read_mark(const Json& json, const Addresses& members) {
   return mark;
 }
 
+Json write_hot_copy(const HotCopy& copy) {
+  const auto& [key, host, share] = copy.overflow;
+  return {key.position,
+          key.digest,
+          host.to_string(),
+          share,
+          copy_state_names[static_cast<std::size_t>(copy.state)],
+          copy.id};
+}
+
+HotCopy read_hot_copy(const Json& json, const Addresses& members) {
+  const KeyId key(static_cast<Position>(read_count(json.at(0), 0, std::numeric_limits<Position>::max())),
+                  read_count(json.at(1), 0, max_version));
+  const Overflow overflow{key, read_address(json.at(2).get<std::string>()),
+                          static_cast<unsigned>(read_count(json.at(3), 0, Overflow::whole))};
+  require(members.contains(overflow.host));
+  return {overflow, read_choice<HotCopy::State>(json.at(4), copy_state_names),
+          read_count(json.at(5), 0, max_version)};
+}
+
 Board read_board(Json json) {
   Board board{.version = read_count(json.at("version"), 1, max_version),
               .stage = read_choice<Stage>(json.at("stage"), stage_names),
@@ -127,7 +148,11 @@ Board read_board(Json json) {
     require(audience.contains(read_address(address)));
     board.marks.emplace(read_address(address), read_mark(mark, members));
   }
-  for (const char* const known : {"format", "version", "stage", "from", "to", "pool", "aliases", "marks"}) {
+  for (const Json& copy : json.value("spread", std::vector<Json>{}))
+    board.spread.push_back(read_hot_copy(copy, members));
+  require(board.spread.size() <= (uses_new_ring(board.stage) ? 0 : 2 * max_overflows));
+  for (const char* const known :
+       {"format", "version", "stage", "from", "to", "pool", "aliases", "marks", "spread"}) {
     json.erase(known);
   }
   if (!json.empty()) board.unknown_fields = write(json);
@@ -166,6 +191,7 @@ RecordPtr encode_board(Board board) {
   if (board.to) json["to"] = write_ring(*board.to, board.to_id);
   for (const auto& [address, mark] : board.marks) json["marks"][address.to_string()] = write_mark(mark);
   for (const auto& [alias, address] : board.aliases) json["aliases"][alias.to_string()] = address.to_string();
+  for (const HotCopy& copy : board.spread) json["spread"].push_back(write_hot_copy(copy));
   return std::make_shared<const Record>(std::move(board), write(json));
 }
 

@@ -147,6 +147,21 @@ void print_backends(const Json& backends) {
   std::cout << table;
 }
 
+void print_hot_keys(const Json& keys) {
+  if (keys.empty()) return;
+  Table table{"HOT KEY", ">READS/S", ">WRITES/S", ">SHARE", "OWNER", "COPIES"};
+  for (const Json& key : keys) {
+    std::vector<std::string> hosts;
+    for (const Json& copy : key.at("copies")) hosts.push_back(copy.at("backend"));
+    table.add({key.at("key").is_null() ? "(hidden) " + words(key.at("tag")) : words(key.at("key")),
+               key.at("reads_per_second").dump(), key.at("writes_per_second").dump(),
+               percent(key.at("share"), 1), key.at("owner"),
+               hosts.size() > 4 ? fmt::format("on {} backends", hosts.size())
+                                : fmt::to_string(fmt::join(hosts, ", "))});
+  }
+  std::cout << '\n' << table;
+}
+
 // On a terminal it redraws one line. Elsewhere it writes a line for each stage and each tenth.
 class ProgressBar {
  public:
@@ -210,6 +225,7 @@ void print_status(const Json& status) {
   for (const std::string& problem : problems_of(status)) std::cout << problem << '\n';
   std::cout << '\n';
   print_backends(status.at("backends"));
+  print_hot_keys(status.at("hot_keys"));
 }
 
 }  // namespace

@@ -22,6 +22,7 @@ inline constexpr std::uint16_t default_memcached_port = 11211;
 inline constexpr std::uint16_t default_admin_port = 9150;
 inline constexpr std::size_t max_threads = 256;
 inline constexpr std::size_t max_pools = 64;
+inline constexpr double default_load_bound = 1.25;
 inline constexpr std::string_view default_pool = "default";
 
 struct BackendConfig {
@@ -63,6 +64,14 @@ struct HandoffConfig {
   std::vector<Subnet> allow;
 };
 
+struct NearCacheConfig {
+  std::vector<std::string> prefixes;
+  std::chrono::milliseconds ttl{};
+  std::size_t max_memory = 64 * mib;  // Of all threads together.
+
+  bool operator==(const NearCacheConfig&) const = default;
+};
+
 // Each file is a path, and empty if it was not given.
 struct TlsConfig {
   std::string certificate;  // Of mcring itself, with its chain.
@@ -95,6 +104,8 @@ struct PoolConfig {
   bool is_changed_by_dns = false;       // The ring, since the file was taken.
   HandoffConfig handoff;
   bool failover = true;
+  std::optional<double> bounded_load = default_load_bound;
+  std::optional<NearCacheConfig> near_cache;
   std::chrono::milliseconds timeout = std::chrono::seconds(1);
   std::size_t max_value_size = 32 * mib;  // The same in all pools.
   SecurityConfig security;
@@ -119,10 +130,14 @@ struct DnsConfig {
   std::chrono::milliseconds refresh = std::chrono::seconds(5);
 };
 
+// Which visitors of the admin port see the names of hot keys.
+enum class ShowKeys : std::uint8_t { on_loopback, everywhere, nowhere };
+
 struct Config {
   ProcessConfig process;
   LimitsConfig limits;
   log::Style log;
+  ShowKeys show_keys = ShowKeys::on_loopback;
   DnsConfig dns;
   std::vector<PoolConfig> pools;  // The default one, and then the others by name.
 };

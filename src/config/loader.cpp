@@ -46,6 +46,7 @@ void read_setting(const Setting& setting, Config& config) {
   if (key == "drain_period") config.limits.drain_period = setting.read(parse_drain_period);
   if (key == "log_level") config.log.level = setting.read(parse_log_level);
   if (key == "log_format") config.log.format = setting.read(parse_log_format);
+  if (key == "show_keys") config.show_keys = setting.read(parse_show_keys);
   if (key == "nameservers") config.dns.nameservers = read_nameservers(setting);
   if (key == "dns_refresh") config.dns.refresh = setting.read(parse_refresh);
 }

@@ -19,7 +19,7 @@ struct TopSetting {
 };
 
 // clang-format off
-inline constexpr std::array<TopSetting, 25> top_settings{{
+inline constexpr std::array<TopSetting, 28> top_settings{{
     {"backends", "backend", "HOST:PORT", "Serve these, with no file. Also dns:NAME:PORT and srv:NAME", true, true},
     {"listen", "listen", "HOST:PORT", "Where clients connect (default 127.0.0.1:11211)", true, true},
     {"admin", "admin", "HOST:PORT", "The HTTP admin port, or false (default 127.0.0.1:9150)"},
@@ -36,6 +36,9 @@ inline constexpr std::array<TopSetting, 25> top_settings{{
     {"connections_per_backend", "connections-per-backend", "N", "For each thread (default 1)"},
     {"handoff", "handoff", "MAP", "How keys follow a change of the ring, or false", true},
     {"failover", "failover", "BOOL", "Whether others stand in for a backend that fails (default true)", true},
+    {"bounded_load", "bounded-load", "FACTOR", "Hot keys overflow past this many times a backend's share, or false (default 1.25)", true},
+    {"near_cache", "near-cache", "MAP", "Reads from the proxy's own memory, as {prefixes: [TEXT], ttl: TIME}", true},
+    {"show_keys", "show-keys", "WHEN", "Names of hot keys on the admin port: loopback, always or never (default loopback)"},
     {"distribution", "distribution", "NAME", "ring or ketama (default ring)", true},
     {"hash", "hash", "NAME", "Of keys (default murmur3, or for ketama md5)", true},
     {"hash_tag", "hash-tag", "XY", "Only what lies between these two characters is hashed", true},

@@ -21,6 +21,7 @@ constexpr std::size_t max_prefixes = 256;  // Of all pools. A key is compared wi
 constexpr std::size_t max_sweep_rate = 10'000'000;
 
 constexpr std::array<std::string_view, 4> handoff_keys{"sweep_rate", "linger", "flush_if_no_dump", "allow"};
+constexpr std::array<std::string_view, 3> near_cache_keys{"prefixes", "ttl", "max_memory"};
 
 // What no two pools may share, and which has it.
 class Claims {
@@ -56,6 +57,34 @@ HandoffConfig read_handoff(const Setting& section) {
   return handoff;
 }
 
+std::string read_prefix(const Setting& item) {
+  if (item.is_map()) item.refuse("put a prefix that ends in a colon in quotes, as \"session:\"");
+  return item.read(parse_prefix);
+}
+
+std::optional<NearCacheConfig> read_near_cache(const Setting& section) {
+  constexpr std::string_view example = "as {prefixes: [\"flags:\"], ttl: 100ms}";
+  if (!section.is_map()) {
+    if (const Result<bool> is_on = parse_switch(section.text()); is_on && !*is_on) return std::nullopt;
+    section.refuse(fmt::format("'near_cache' must say which keys, and for how long, {}", example));
+  }
+  NearCacheConfig near;
+  for (const Setting& setting : section.entries(near_cache_keys)) {
+    if (setting.key() == "ttl") near.ttl = setting.read(parse_near_ttl);
+    if (setting.key() == "max_memory") near.max_memory = setting.read(parse_near_size);
+    if (setting.key() != "prefixes") continue;
+    for (const Setting& item : setting.items()) {
+      if (near.prefixes.size() == max_prefixes)
+        item.refuse(fmt::format("'near_cache' takes at most {} prefixes; remove some", max_prefixes));
+      near.prefixes.push_back(read_prefix(item));
+    }
+  }
+  if (near.prefixes.empty() || near.ttl.count() == 0)
+    section.refuse(fmt::format("'near_cache' has no '{}'; give both, {}",
+                               near.prefixes.empty() ? "prefixes" : "ttl", example));
+  return near;
+}
+
 void read_placement(const std::vector<Setting>& settings, RingConfig& ring) {
   const Setting* const distribution = find_setting(settings, "distribution");
   const bool is_ketama = distribution != nullptr && distribution->read(parse_is_ketama);
@@ -84,8 +113,7 @@ void read_prefixes(const Setting& setting, PoolConfig& pool, Claims& claims) {
   for (const Setting& item : setting.items()) {
     if (claims.count("prefixes") == max_prefixes)
       item.refuse(fmt::format("all pools together take at most {} prefixes; remove some", max_prefixes));
-    if (item.is_map()) item.refuse("put a prefix that ends in a colon in quotes, as \"session:\"");
-    claims.add("prefixes", pool.prefixes.emplace_back(item.read(parse_prefix)), pool, item);
+    claims.add("prefixes", pool.prefixes.emplace_back(read_prefix(item)), pool, item);
   }
 }
 
@@ -96,10 +124,15 @@ PoolConfig read_pool(std::string_view name, const std::vector<Setting>& settings
     if (key == "timeout") pool.timeout = setting.read(parse_timeout);
     if (key == "handoff") pool.handoff = read_handoff(setting);
     if (key == "failover") pool.failover = setting.read(parse_switch);
+    if (key == "near_cache") pool.near_cache = read_near_cache(setting);
     if (key == "prefixes") read_prefixes(setting, pool, claims);
     read_security_setting(setting, pool.security);
   }
   read_placement(settings, pool.ring);
+  // Ketama is for running beside other proxies and clients, whose writes would leave the copies as they are.
+  if (pool.ring.key_hash.is_ketama()) pool.bounded_load.reset();
+  if (const Setting* const bound = find_setting(settings, "bounded_load"))
+    pool.bounded_load = bound->read(parse_load_bound);
   if (const Setting* const listen = find_setting(settings, "listen")) read_listen(*listen, pool, claims);
   // These come last, because their names and the size of the ring depend on the others.
   if (const Setting* const backends = find_setting(settings, "backends")) {

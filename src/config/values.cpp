@@ -143,6 +143,30 @@ Result<std::chrono::milliseconds> parse_drain_period(std::string_view text) {
   return Error{"use a duration with a unit, from 0s to 1h, such as 5s"};
 }
 
+Result<std::chrono::milliseconds> parse_near_ttl(std::string_view text) {
+  if (const auto ttl = parse_duration(text, 1ms, 1h)) return *ttl;
+  return Error{"use a duration with a unit, from 1ms to 1h, such as 100ms or 1s"};
+}
+
+Result<std::size_t> parse_near_size(std::string_view text) {
+  if (const auto size = parse_size(text, mib, 1024 * gib)) return *size;
+  return Error{"use a size in MiB or GiB, from 1MiB to 1024GiB, such as 64MiB"};
+}
+
+// Loads are estimated from samples, which cannot hold a closer bound.
+Result<std::optional<double>> parse_load_bound(std::string_view text) {
+  if (const Result<bool> is_on = parse_switch(text))
+    return *is_on ? std::optional(default_load_bound) : std::nullopt;
+  const auto factor = parse_number<double>(text);
+  if (factor >= 1.1 && factor <= 100) return factor;
+  return Error{"use a number from 1.1 to 100, such as 1.25, or false"};
+}
+
+Result<ShowKeys> parse_show_keys(std::string_view text) {
+  if (const Result<bool> is_on = parse_switch(text)) return *is_on ? ShowKeys::everywhere : ShowKeys::nowhere;
+  return parse_choice<ShowKeys>(text, std::to_array<std::string_view>({"loopback", "always", "never"}));
+}
+
 Result<bool> parse_switch(std::string_view text) {
   const auto is_text = [&](std::string_view word) { return boost::iequals(word, text); };
   if (std::ranges::any_of(std::array{"false", "no", "off", "none"}, is_text)) return false;

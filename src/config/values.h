@@ -11,6 +11,7 @@
 #include "base/address.h"
 #include "base/log.h"
 #include "base/result.h"
+#include "config/config.h"
 #include "ring/key_hash.h"
 
 namespace mcring {
@@ -24,6 +25,10 @@ Result<std::chrono::milliseconds> parse_timeout(std::string_view text);
 Result<std::chrono::milliseconds> parse_linger(std::string_view text);
 Result<std::chrono::milliseconds> parse_refresh(std::string_view text);
 Result<std::chrono::milliseconds> parse_drain_period(std::string_view text);
+Result<std::chrono::milliseconds> parse_near_ttl(std::string_view text);
+Result<std::size_t> parse_near_size(std::string_view text);
+Result<std::optional<double>> parse_load_bound(std::string_view text);
+Result<ShowKeys> parse_show_keys(std::string_view text);
 Result<bool> parse_switch(std::string_view text);
 Result<std::size_t> parse_value_size(std::string_view text);
 Result<std::size_t> parse_memory_size(std::string_view text);

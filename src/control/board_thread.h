@@ -18,10 +18,11 @@ namespace mcring {
 
 class BoardThread final : private Surroundings, private PoolHost {
  public:
-  // Both are called on this thread.
+  // These are called on this thread.
   struct Listeners {
     std::function<void(const Grant&)> grant;
     std::function<void(const HandoffReport&)> report;
+    std::function<void(const Heat&)> heat;
   };
 
   BoardThread(const Commons& commons, const HealthTable& link_health, Coordinator::Setup setup, Wish wish,
@@ -36,6 +37,7 @@ class BoardThread final : private Surroundings, private PoolHost {
   void start(std::vector<Endpoint> own_endpoints);
   void configure(Wish wish);
   void on_oldest_topology(std::size_t worker, std::uint64_t serial);
+  void on_heat(std::size_t worker, Heat heat);
 
   // `done` is called on this thread.
   void take_census(Census::Done done);
@@ -56,6 +58,7 @@ class BoardThread final : private Surroundings, private PoolHost {
   void grant(const Grant& grant) override { listeners_.grant(grant); }
   void report(const HandoffReport& report) override;
 
+  void show_heat(const Heat& heat) override { listeners_.heat(heat); }
   void wake_clients() override {}
 
   void on_plans_finished() override { wake(); }

@@ -54,8 +54,9 @@ void PoolControl::prepare_board(std::function<void(const Grant&)> grant) {
   const auto report = [this](const HandoffReport& handoff) {
     asio::post(io_, [this, handoff] { take_report(handoff); });
   };
+  const auto show_heat = [this](const Heat& heat) { asio::post(io_, [this, heat] { status_.heat = heat; }); };
   board_ = std::make_unique<BoardThread>(commons(), status_.polled_health, setup, status_.wish,
-                                         BoardThread::Listeners{std::move(grant), report});
+                                         BoardThread::Listeners{std::move(grant), report, show_heat});
 }
 
 void PoolControl::take_report(const HandoffReport& report) {

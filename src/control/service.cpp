@@ -59,6 +59,7 @@ Service::~Service() {
 void Service::take_file(const Config& config) {
   log::set_style(config.log);
   limits_ = config.limits;
+  status_.show_keys = config.show_keys;
   for (std::size_t pool = 0; pool < pools_.size(); ++pool)
     pools_[pool].follow(config.pools[pool], config.dns);
 }
@@ -66,10 +67,12 @@ void Service::take_file(const Config& config) {
 void Service::add_worker(const Config& config) {
   std::vector<Worker::Share> shares;
   for (PoolControl& pool : pools_) {
-    shares.push_back({pool.commons(), config.pools[shares.size()].prefixes,
-                      [&pool, worker = workers_.size()](std::uint64_t serial) {
-                        pool.board().on_oldest_topology(worker, serial);
-                      }});
+    const std::size_t worker = workers_.size();
+    shares.push_back(
+        {pool.commons(),
+         config.pools[shares.size()].prefixes,
+         {[&pool, worker](std::uint64_t serial) { pool.board().on_oldest_topology(worker, serial); },
+          [&pool, worker](Heat heat) { pool.board().on_heat(worker, std::move(heat)); }}});
   }
   workers_.emplace_back(status_.process, shares, connections_per_backend_);
 }

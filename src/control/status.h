@@ -30,6 +30,7 @@ struct PoolStatus {
   Wish wish{.generation = 0};
   std::vector<double> shares;  // By backend of the wish.
   HandoffReport handoff;
+  Heat heat;
 
   // Other threads write these.
   TrafficSum traffic;  // Of its clients.
@@ -50,6 +51,7 @@ struct PoolStatus {
 struct Status {
   const ReloadStatus& reload;
   bool serving = true;
+  ShowKeys show_keys = ShowKeys::nowhere;
   std::vector<const PoolStatus*> pools;  // The default one is first.
   ProcessStats process;                  // Other threads write this.
 };

@@ -13,6 +13,7 @@ Coordinator::Coordinator(Surroundings& surroundings, Setup setup, Wish wish)
     : surroundings_(surroundings),
       setup_(std::move(setup)),
       courier_(surroundings),
+      balancer_(courier_, setup_.workers, setup_.worth, setup_.seed),
       oldest_in_use_(setup_.workers) {
   take(std::move(wish));
   grant_ = {make_topology(nullptr), poller_ ? long_ago : never};
@@ -27,6 +28,7 @@ void Coordinator::take(Wish wish) {
   wish_ = std::move(wish);
   wish_is_new_ = true;
   placements_.push_back(wish_.placement);
+  take_near_cache();
   if (!wish_.pool.handoff.enabled) return;
   if (!poller_) {
     poller_.emplace(courier_, setup_.name, setup_.seed + wish_.generation, setup_.grace);
@@ -36,9 +38,27 @@ void Coordinator::take(Wish wish) {
                  wish_.pool.name == default_pool ? "" : wish_.pool.name});
 }
 
+// A write that began under other terms may go unwatched, so nothing is kept until all of those have ended.
+void Coordinator::take_near_cache() {
+  const std::optional<NearCacheConfig>& wanted = wish_.pool.near_cache;
+  if (near_ ? wanted == near_->config : !wanted) return;
+  if (!stamps_) stamps_ = std::make_shared<WriteStamps>();
+  near_ = wanted ? std::make_shared<const NearTerms>(*wanted, setup_.workers, stamps_) : nullptr;
+  if (!std::exchange(near_shut_until_, serial_ + 1)) stamps_->begin_write(WriteStamps::all_keys);
+}
+
 void Coordinator::on_oldest_topology(std::size_t worker, std::uint64_t serial) {
   oldest_in_use_[worker] = serial;
+  if (near_shut_until_ && std::ranges::min(oldest_in_use_) >= near_shut_until_) {
+    near_shut_until_.reset();
+    stamps_->end_write(WriteStamps::all_keys);
+  }
   surroundings_.wake();
+}
+
+void Coordinator::on_heat(std::size_t worker, Heat heat) {
+  balancer_.take(worker, std::move(heat));
+  if (balancer_.wake_at() == never) surroundings_.wake();
 }
 
 void Coordinator::stop() {
@@ -72,6 +92,7 @@ TimePoint Coordinator::run(TimePoint now, WallTime wall) {
   if (!poller_ && wish_is_new_) erase_board();
   TimePoint next = poller_ ? poller_->run(now, wall) : never;
   update_grant();
+  next = std::min(next, run_balancer(now));
   if (poller_) next = std::min(next, run_chores(now));
   update_report(now);
   return report_.licensed ? std::min(next, grant_.until) : next;
@@ -83,6 +104,7 @@ TimePoint Coordinator::run_chores(TimePoint now) {
   const bool old_requests_done = granted_ == record && !surroundings_.router().has_old_views() &&
                                  std::ranges::min(oldest_in_use_) == serial_;
   Chores chores{record, scan_ && scan_->finished(), old_requests_done};
+  chores.overflows = balancer_.overflows(record);
   for (const Readmission& readmission : readmissions_) {
     if (readmission.outcome()) chores.readmissions.emplace(readmission.backend(), *readmission.outcome());
   }
@@ -121,6 +143,24 @@ TimePoint Coordinator::run_readmissions(TimePoint now) {
   TimePoint next = never;
   for (Readmission& readmission : readmissions_) next = std::min(next, readmission.run(now));
   return next;
+}
+
+TimePoint Coordinator::run_balancer(TimePoint now) {
+  if (!balancer_.is_due(now)) return balancer_.wake_at();
+  Balancer::Situation situation;
+  if (poller_ && poller_->record() && poller_->record()->board.stage == Stage::stable) {
+    const RecordPtr& record = poller_->record();
+    situation = {record,
+                 place(record->board.from),
+                 wish_.pool.bounded_load,
+                 poller_->driver() != nullptr,
+                 poller_->seems_alone(),
+                 poller_->claim().suspects};
+  }
+  const bool was_cold = balancer_.own_heat().empty();
+  balancer_.run(now, situation);
+  if (!was_cold || !balancer_.own_heat().empty()) surroundings_.show_heat(balancer_.own_heat());
+  return balancer_.wake_at();
 }
 
 void Coordinator::start_scan(TimePoint now) {
@@ -166,6 +206,7 @@ std::shared_ptr<const Topology> Coordinator::make_topology(const Board* board) {
   Topology::Settings own = settings(board == nullptr ? Stage::stable : board->stage);
   own.serial = ++serial_;
   own.moved_keys = setup_.moved_keys;
+  own.near = near_;
   if (board == nullptr) {
     placements_ = {wish_.placement};
     return std::make_shared<const Topology>(own, Topology::RingInUse{wish_.placement});

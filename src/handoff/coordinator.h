@@ -1,5 +1,5 @@
 // One proxy's part in its pool: it turns the file and the board into grants for the workers, and cleans,
-// sweeps and readmits backends while it drives. It has no socket or clock, and stays on one thread.
+// sweeps, readmits and balances backends while it drives. It has no socket or clock, and stays on one thread.
 #pragma once
 
 #include <atomic>
@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "board/poller.h"
+#include "handoff/balancer.h"
 #include "handoff/courier.h"
 #include "handoff/readmission.h"
 #include "handoff/scan.h"
@@ -33,6 +34,7 @@ class Coordinator {
     std::shared_ptr<std::atomic<std::uint64_t>> moved_keys;  // Counts the moves that requests make.
     Duration grace = timing::grace;
     std::size_t dump_capacity = Dump::default_capacity;
+    Worth worth;
   };
 
   Coordinator(Surroundings& surroundings, Setup setup, Wish wish);
@@ -49,6 +51,7 @@ class Coordinator {
   // Each of these asks to be woken.
   void configure(Wish wish);
   void on_oldest_topology(std::size_t worker, std::uint64_t serial);
+  void on_heat(std::size_t worker, Heat heat);
   void stop();
 
   // Call when woken, and by the time that it returns.
@@ -64,7 +67,9 @@ class Coordinator {
   [[nodiscard]] TimePoint run_chores(TimePoint now);
   [[nodiscard]] TimePoint run_scan(TimePoint now);
   [[nodiscard]] TimePoint run_readmissions(TimePoint now);
+  [[nodiscard]] TimePoint run_balancer(TimePoint now);
   void start_scan(TimePoint now);
+  void take_near_cache();
   void update_grant();
   void update_report(TimePoint now);
   [[nodiscard]] std::shared_ptr<const Topology> make_topology(const Board* board);
@@ -78,6 +83,7 @@ class Coordinator {
   Wish wish_;
   Courier courier_;
   std::optional<Poller> poller_;  // Unless handoffs are off.
+  Balancer balancer_;
   std::unique_ptr<Scan> scan_;
   Progress scan_progress_;
   std::list<Readmission> readmissions_;
@@ -89,6 +95,9 @@ class Coordinator {
   bool wish_is_new_ = true;
   std::uint64_t serial_ = 0;
   std::vector<std::uint64_t> oldest_in_use_;  // By worker.
+  std::shared_ptr<const NearTerms> near_;
+  std::shared_ptr<WriteStamps> stamps_;
+  std::optional<std::uint64_t> near_shut_until_;  // Every worker has reached this serial.
   HandoffReport report_;
   TimePoint started_ = never;  // The first run of the poller.
   bool stopped_ = false;

@@ -46,6 +46,12 @@ void log_new_board(const HandoffReport& before, const HandoffReport& after) {
   log_new_marks(old_marks, board);
   if (before.record && before.record->board.stage == board.stage && old_marks != board.marks) return;
   if (board.to) return log::info(fmt::format("handoff: {}, board {}", name_of(board.stage), board.version));
+  if (before.record && !before.record->board.to && before.record->board.spread != board.spread) {
+    const std::size_t keys = spread_key_count(board.spread);
+    if (keys == spread_key_count(before.record->board.spread)) return;
+    return log::info(
+        fmt::format("bounded load: hot keys that are spread: {}, board {}", keys, board.version));
+  }
   if (!before.record || !before.record->board.to) {
     return log::info(
         fmt::format("routing by board {}: {} backends", board.version, board.from.backends.size()));

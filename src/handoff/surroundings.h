@@ -29,6 +29,7 @@ class Surroundings {
 
   virtual void grant(const Grant& grant) = 0;  // To every worker.
   virtual void report(const HandoffReport& report) = 0;
+  virtual void show_heat(const Heat& heat) = 0;  // Of this proxy alone.
 
  protected:
   ~Surroundings() = default;

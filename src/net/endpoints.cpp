@@ -39,6 +39,10 @@ std::string ip_of(const Endpoint& endpoint) {
   return as_tcp(endpoint).address().to_string();
 }
 
+bool is_loopback(const Endpoint& endpoint) {
+  return as_tcp(endpoint).address().is_loopback();
+}
+
 bool reaches(const Endpoint& local, const Endpoint& remote, const Endpoint& bound) {
   if (remote.protocol().family() != bound.protocol().family()) return false;
   if (remote == bound) return true;

@@ -15,9 +15,10 @@ namespace mcring {
 // For mcring's own ports. It waits for the system's resolver, and throws if that fails.
 [[nodiscard]] std::vector<Endpoint> resolve(asio::io_context& io, const Address& address);
 
-// Both are for an endpoint that is not a Unix socket.
+// These are for an endpoint that is not a Unix socket.
 [[nodiscard]] Subnet host_of(const Endpoint& endpoint);
 [[nodiscard]] std::string ip_of(const Endpoint& endpoint);
+[[nodiscard]] bool is_loopback(const Endpoint& endpoint);
 
 // Whether a connection from `local` to `remote` ends at a socket of this host that is bound to `bound`.
 [[nodiscard]] bool reaches(const Endpoint& local, const Endpoint& remote, const Endpoint& bound);

@@ -62,6 +62,7 @@ class MetaReply {
  public:
   MetaReply(const Bytes& bytes, std::string_view key);
 
+  [[nodiscard]] const Reply& whole() const { return reply_; }
   [[nodiscard]] std::string_view line() const { return reply_.line; }
   [[nodiscard]] bool has(char letter) const { return !find_flag(reply_.line, key_, letter).empty(); }
 

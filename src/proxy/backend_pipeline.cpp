@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/memory.h"
+#include "protocol/known_item.h"
 #include "protocol/tokens.h"
 
 namespace mcring {
@@ -154,24 +155,41 @@ void BackendPipeline::complete_front(const Reply& reply, const InputBuffer& inpu
   const bool fetches = exchange.started && fetches_value(exchange.verb);
   traffic_.count(exchange.verb, Traffic::outcome_of(fetches, reply.kind));
   if (exchange.started) traffic_.latency.observe(exchange.started, received_at_);
-  if (exchange.requester == nullptr) return exchange.destroy();
+  if (front_is_shared()) [[unlikely]]
+    return complete_shared(exchange, reply, input.lend(reply.bytes));
+  complete(exchange, reply, input.lend(reply.bytes));
+}
+
+void BackendPipeline::complete(Exchange& exchange, const Reply& reply, const Payload& bytes) const {
   if (exchange.traits.wants_token && !reply.bytes.empty()) {
     if (!exchange.has_envelope()) return complete_salted(exchange, reply);
     exchange.envelope().salt = salt_;  // The token becomes a number anyway, so the text can stay as it is.
   }
-  exchange.requester->on_reply(exchange, reply.kind, input.lend(reply.bytes), received_at_);
+  exchange.answer(reply.kind, bytes, received_at_);
+}
+
+[[gnu::noinline]] void BackendPipeline::complete_shared(Exchange& first, Reply reply, const Payload& bytes) {
+  const Bytes kept = bytes.keep();
+  const Bytes for_others = is_retrieval(first.traits.command) ? kept : with_refill_taken(kept, first.key());
+  complete(first, reply, Payload::of(kept));
+  if (for_others.view.data() != kept.view.data())
+    reply = MetaReply(for_others, awaiting_.front()->key()).whole();
+  while (front_is_shared()) {
+    traffic_.shared_reads.add(1);
+    complete(awaiting_.pop(), reply, Payload::of(for_others));
+  }
 }
 
 [[gnu::noinline]] void BackendPipeline::complete_salted(Exchange& exchange, const Reply& reply) const {
   const Bytes salted = with_salt(reply, exchange.key(), salt_);
-  exchange.requester->on_reply(exchange, reply.kind, Payload::of(salted), received_at_);
+  exchange.answer(reply.kind, Payload::of(salted), received_at_);
 }
 
 void BackendPipeline::fail_front(Failure failure) {
-  Exchange& exchange = awaiting_.pop();
-  traffic_.count(exchange.verb, Traffic::Outcome::error);
-  if (exchange.requester == nullptr) return exchange.destroy();
-  exchange.requester->on_failure(exchange, failure);
+  traffic_.count(awaiting_.front()->verb, Traffic::Outcome::error);
+  do {
+    awaiting_.pop().fail(failure);
+  } while (front_is_shared());
 }
 
 void BackendPipeline::fail_all(Failure failure) {

@@ -62,6 +62,9 @@ class BackendPipeline {
   [[nodiscard]] bool skip_value(const Reply& reply, std::size_t size, const InputBuffer& input);
   void note_replies(std::size_t count, std::size_t bytes);
   void complete_front(const Reply& reply, const InputBuffer& input);
+  void complete(Exchange& exchange, const Reply& reply, const Payload& bytes) const;
+  void complete_shared(Exchange& first, Reply reply, const Payload& bytes);
+  [[nodiscard]] bool front_is_shared() const { return !awaiting_.empty() && awaiting_.front()->is_shared; }
   void fail_front(Failure failure);
   void complete_salted(Exchange& exchange, const Reply& reply) const;
 

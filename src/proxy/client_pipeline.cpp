@@ -173,15 +173,15 @@ Admission ClientPipeline::send_flush(Exchange& exchange) {
   const Leg& leg = legs_[exchange.leg];
   if (!leg.is_licensed()) return Admission::refused;
   hold_ = Hold::flushing;
-  leg.router().send_flush(leg.view(), {&exchange, {}, leg.deadline()});
+  leg.router().send_flush(leg.view(), {&exchange, {}, leg.deadline()}, leg.opened_at());
   return Admission::queued;
 }
 
 void ClientPipeline::route(Exchange& exchange, std::string_view key, Payload payload) {
   const Leg& leg = legs_[exchange.leg];
-  const Admission admission =
-      leg.is_licensed() ? leg.router().send(leg.view(), lane_, exchange, key, payload, leg.deadline())
-                        : Admission::refused;
+  const Admission admission = leg.is_licensed() ? leg.router().send(leg.view(), lane_, exchange, key, payload,
+                                                                    leg.opened_at(), leg.deadline())
+                                                : Admission::refused;
   exchange.is_repeat =
       fetches_value(exchange.traits.command) && home().recent_keys().repeats(exchange.position);
   on_sent(exchange, admission);
@@ -191,6 +191,15 @@ void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
   legs_[exchange.leg].on_sent();
   window_.on_sent(exchange, admission == Admission::congested);
   if (admission == Admission::refused) on_failure(exchange, Failure::backend_down);
+  if (admission == Admission::answered) [[unlikely]]
+    on_near_hit(exchange);
+}
+
+[[gnu::noinline]] void ClientPipeline::on_near_hit(Exchange& exchange) {
+  const Bytes reply = std::exchange(exchange.reply, {});
+  const ReplyKind of_meta = reply.view.starts_with("VA") ? ReplyKind::meta_value : ReplyKind::meta_done;
+  on_reply(exchange, is_retrieval(exchange.traits.command) ? ReplyKind::value : of_meta, Payload::of(reply),
+           legs_[exchange.leg].opened_at());
 }
 
 [[gnu::flatten]] void ClientPipeline::on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply,
@@ -269,6 +278,7 @@ void ClientPipeline::finish(Exchange& exchange, Traffic::Outcome outcome, Bytes&
 
 void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
   exchange.state = Exchange::State::shed;
+  exchange.is_shared = false;
   if (exchange.has_envelope()) exchange.envelope().salt = 0;
   exchange.size = static_cast<std::uint32_t>(reply_size);
   ++shed_count_;

@@ -94,6 +94,7 @@ class ClientPipeline final : private Requester {
   void route(Exchange& exchange, std::string_view key, Payload payload);
 
   void on_sent(Exchange& exchange, Admission admission);
+  void on_near_hit(Exchange& exchange);
   void finish(Exchange& exchange, Traffic::Outcome outcome, Bytes&& reply);
   void finish_without_backend(Exchange& exchange, std::string_view error);
   void leave_backend(Exchange& exchange);

@@ -14,22 +14,12 @@ namespace {
 
 using Action = WritePlan::Action;
 
-constexpr std::size_t max_batch_requests = 512;
-// The values of a batch are all held at once.
-constexpr std::size_t max_batch_bytes = 4 * mib;
-constexpr std::size_t first_batch_values = 32;
-
 bool is_read(const Plan::Job& job) {
   return is_read(job.exchange->traits);
 }
 
 bool is_miss(const Answer& answer) {
   return !answer.came() || answer.kind == ReplyKind::end || answer.kind == ReplyKind::meta_miss;
-}
-
-// One fetch serves both.
-bool is_same_get(const RequestTraits& first, const RequestTraits& second) {
-  return first.command == second.command && is_retrieval(first.command) && first.repeatable;
 }
 
 // A proxy that dies leaves its locks behind, so a long timeout must not make them last.
@@ -68,8 +58,8 @@ void Detour::begin(const Turn& turn) {
   if (is_read(first)) {
     if (expired) return conclude_front({}, turn.now);
     const bool one_place = stage == Stage::leave || places_.from == places_.to;
-    state_ = one_place ? State::reading_to : State::reading_from;
-    return send_batch(one_place ? Side::to : Side::from, true, turn.now);
+    return one_place ? send_batch_to(Side::to, State::reading_to, turn.now)
+                     : send_batch_to(Side::from, State::reading_from, turn.now);
   }
   write_began_ = turn.now;
   const bool has_commands = first.exchange->traits.command != Command::move;
@@ -110,13 +100,13 @@ void Detour::after_listing(const Answer& answer, const Turn& turn) {
 void Detour::after_old_owner(const std::vector<Answer>& answers, TimePoint now) {
   if (should_move_first(answers)) {
     has_moved_first_ = true;
-    batch_.clear();
+    batch().clear();
     state_ = State::idle;
     return add_move();
   }
   std::vector<Job> missed;
   bool token_read = false;
-  for (const std::size_t index : std::exchange(batch_, {})) {
+  for (const std::size_t index : std::exchange(batch(), {})) {
     const Answer& answer = answers[index];
     if (is_miss(answer)) {
       old_owner_interrupted_ = old_owner_interrupted_ || answer.fate == Answer::Fate::interrupted;
@@ -125,13 +115,13 @@ void Detour::after_old_owner(const std::vector<Answer>& answers, TimePoint now) 
     } else {
       token_read = token_read || jobs().front().exchange->traits.wants_token;
       wants_move_ = !token_read && !is_error(answer.kind);  // A move would cost that reader its `cas`.
-      largest_reply_ = std::max(largest_reply_, answer.bytes.view.size());
-      conclude_front(answer, now);
+      conclude_fetch(answer, now);
     }
   }
   jobs().insert(jobs().begin(), missed.begin(), missed.end());
   state_ = State::reading_to;
-  for (const Job& job : missed) send_job(job, Side::to, now);
+  batch_side_ = Side::to;
+  for (const Job& job : missed) add_to_batch(job, now);
   if (missed.empty()) after_new_owner({}, now);
 }
 
@@ -140,6 +130,7 @@ void Detour::after_new_owner(std::vector<Answer> answers, TimePoint now) {
     // The client then tries the whole read again.
     std::ranges::replace_if(answers, is_miss, Answer{Answer::Fate::interrupted});
   }
+  state_ = State::idle;
   answer_batch(answers, now);
   // Keys in use go first, and go even from a backend that refuses dumps.
   if (std::exchange(wants_move_, false) && may_move()) add_move();
@@ -158,10 +149,10 @@ void Detour::add_move() {
 bool Detour::should_move_first(const std::vector<Answer>& answers) {
   if (has_moved_first_ || !may_move()) return false;
   bool has_token = false;
-  for (std::size_t job = 0; job < batch_.size(); ++job) {
+  for (std::size_t job = 0; job < batch().size(); ++job) {
     const Exchange& exchange = *jobs()[job].exchange;
     if (!is_retrieval(exchange.traits.command) && !exchange.has_envelope()) return false;
-    has_token = has_token || (exchange.traits.wants_token && !is_miss(answers[batch_[job]]));
+    has_token = has_token || (exchange.traits.wants_token && !is_miss(answers[batch()[job]]));
   }
   return has_token;
 }
@@ -185,7 +176,7 @@ void Detour::perform(WritePlan::Step step, const Turn& turn) {
       state_ = State::planning;
       for (const OwnRequest& request : step.requests) send_own(places_.at(step.side).node, request, turn.now);
       return;
-    case Action::run: state_ = State::running; return send_batch(step.side, false, turn.now);
+    case Action::run: return send_batch_to(step.side, State::running, turn.now);
     case Action::retry:
       state_ = State::idle;
       write_.reset();
@@ -197,21 +188,22 @@ void Detour::perform(WritePlan::Step step, const Turn& turn) {
 }
 
 void Detour::end_write(bool succeeded, const Turn& turn) {
-  if (batch_.empty()) {
+  if (batch().empty()) {
     // No command was sent. The plan was for the first job: a move, or a write that has failed.
-    batch_ = {0};
+    batch() = {0};
     results_ = {{Answer::Fate::answered, ReplyKind::ok}};
   }
   if (!succeeded) std::ranges::fill(results_, Answer{});
   if (write_->has_copy_in_doubt()) retries_.add(key());
   // A client that cannot be told of a failure must at least not find the old value.
-  for (std::size_t job = 0; job < batch_.size() && !write_->has_discarded(); ++job) {
+  for (std::size_t job = 0; job < batch().size() && !write_->has_discarded(); ++job) {
     const bool unheard = jobs()[job].exchange->traits.silence == Silence::noreply;
-    if (unheard && !results_[batch_[job]].came()) return perform(write_->discard(), turn);
+    if (unheard && !results_[batch()[job]].came()) return perform(write_->discard(), turn);
   }
   if (succeeded && write_->copied())
     view().topology->settings().moved_keys->fetch_add(1, std::memory_order_relaxed);
   write_.reset();
+  state_ = State::idle;
   answer_batch(std::exchange(results_, {}), turn.now);
 }
 
@@ -228,24 +220,14 @@ void Detour::let_reads_pass() {
   jobs() = std::move(reads);
 }
 
-void Detour::send_batch(Side side, bool reads_only, TimePoint now) {
-  const std::size_t size = std::exchange(largest_reply_, 0);
-  std::size_t values_left = size == 0 ? first_batch_values : max_batch_bytes / size + 1;
-  for (const Job& job : jobs()) {
-    const Command command = job.exchange->traits.command;
-    if (command == Command::move || (reads_only && !is_read(job))) break;
-    if (requests_sent() == max_batch_requests || values_left == 0) break;
-    const std::size_t before = requests_sent();
-    send_job(job, side, now);
-    if (requests_sent() > before && fetches_value(command)) --values_left;
-  }
+void Detour::send_batch_to(Side side, State state, TimePoint now) {
+  batch_side_ = side;
+  state_ = state;
+  send_batch(state != State::running, now);
 }
 
-void Detour::send_job(const Job& job, Side side, TimePoint now) {
+std::size_t Detour::send_job(const Job& job, TimePoint now) {
   Exchange& exchange = *job.exchange;
-  if (!batch_.empty() && is_same_get(jobs()[batch_.size() - 1].exchange->traits, exchange.traits)) {
-    return batch_.push_back(batch_.back());
-  }
   Request request{exchange.traits, key(), exchange.line(), job.data.view};
   LineBuilder line;
   if (request.traits.gives_token && write_ && write_->copied()) {
@@ -253,25 +235,10 @@ void Detour::send_job(const Job& job, Side side, TimePoint now) {
     line = with_token_replaced(request.traits.command, request.line, original, copy);
     request.line = line.finish();
   }
-  const Place& place = places_.at(side);
+  const Place& place = places_.at(batch_side_);
   LineBuilder renamed_line;
   if (!place.stand_in_name.empty()) request = renamed(request, place.stand_in_name, renamed_line);
-  batch_side_ = side;
-  batch_.push_back(send(place.node, lane_, request, job.data, now));
-}
-
-void Detour::answer_batch(const std::vector<Answer>& answers, TimePoint now) {
-  state_ = State::idle;
-  for (const std::size_t index : std::exchange(batch_, {})) {
-    if (fetches_value(jobs().front().exchange->traits.command)) {
-      largest_reply_ = std::max(largest_reply_, answers[index].bytes.view.size());
-    }
-    conclude_front(answers[index], now);
-  }
-}
-
-void Detour::send_own(NodeId node, const OwnRequest& request, TimePoint now) {
-  send(node, lane_, request.view(), request.data, now);
+  return send_to(place.node, request, job.data, now);
 }
 
 }  // namespace mcring

@@ -7,20 +7,17 @@
 #include <optional>
 #include <vector>
 
-#include "proxy/plan.h"
+#include "proxy/batch_plan.h"
 #include "proxy/retry_list.h"
 #include "routing/write_plan.h"
 
 namespace mcring {
 
-class Detour final : public Plan {
+class Detour final : public BatchPlan {
  public:
   Detour(View& view, std::string_view key, Position position, Places places, RetryList& retries,
          std::function<void(Plan&)> wake)
-      : Plan(view, key, std::move(wake)),
-        places_(std::move(places)),
-        retries_(retries),
-        lane_(static_cast<unsigned>(position % view.lanes)) {}
+      : BatchPlan(view, key, position, std::move(wake)), places_(std::move(places)), retries_(retries) {}
 
   [[nodiscard]] const Places& places() const { return places_; }
 
@@ -49,20 +46,15 @@ class Detour final : public Plan {
   void perform(WritePlan::Step step, const Turn& turn);
   void end_write(bool succeeded, const Turn& turn);
   void let_reads_pass();
-  void send_batch(Side side, bool reads_only, TimePoint now);
-  void send_job(const Job& job, Side side, TimePoint now);
-  void answer_batch(const std::vector<Answer>& answers, TimePoint now);
-
-  void send_own(NodeId node, const OwnRequest& request, TimePoint now);
+  void send_batch_to(Side side, State state, TimePoint now);
+  std::size_t send_job(const Job& job, TimePoint now) override;
 
   Places places_;
   RetryList& retries_;
-  unsigned lane_;
+
   Side batch_side_ = Side::from;
   const Listing* listing_ = nullptr;  // The one under way.
   State state_ = State::idle;
-  std::vector<std::size_t> batch_;  // For each job at the front of the queue, the index of its answer.
-  std::size_t largest_reply_ = 0;   // Of the batch before, if there was one.
   bool old_owner_interrupted_ = false;
   bool wants_move_ = false;
   bool has_moved_first_ = false;

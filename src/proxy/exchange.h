@@ -14,6 +14,7 @@
 #include "base/latency.h"
 #include "base/linked_queue.h"
 #include "protocol/binary_packet.h"
+#include "protocol/known_item.h"
 #include "protocol/reply.h"
 #include "protocol/request.h"
 #include "protocol/verb.h"
@@ -76,10 +77,27 @@ struct Exchange {
     Recycler::local().release(this, allocated);
   }
 
+  // For whoever has taken it on. One that was abandoned ends here.
+  void answer(ReplyKind kind, const Payload& bytes, TimePoint now) {
+    if (requester == nullptr) return destroy();
+    requester->on_reply(*this, kind, bytes, now);
+  }
+
+  void fail(Failure failure) {
+    if (requester == nullptr) return destroy();
+    requester->on_failure(*this, failure);
+  }
+
   [[nodiscard]] std::string_view key() { return {text(), key_size_}; }
   [[nodiscard]] std::string_view line() { return {text() + key_size_, line_size_}; }
   [[nodiscard]] bool has_envelope() const { return envelope_size_ > 0; }
   [[nodiscard]] binary::Envelope& envelope() { return *reinterpret_cast<binary::Envelope*>(after_line()); }
+  [[nodiscard]] bool is_plain_read() { return mcring::is_plain_read(traits, line(), has_envelope()); }
+  // For two reads of one key.
+  [[nodiscard]] bool asks_the_same(Exchange& other) {
+    return traits.command == other.traits.command && traits.key_echo == other.traits.key_echo &&
+           line() == other.line();
+  }
   [[nodiscard]] bool at_backend() const { return state == State::sent || state == State::resent; }
 
   // The requester's part.
@@ -99,6 +117,7 @@ struct Exchange {
 
   // The backend's part.
   bool ends_line : 1 = false;  // The last key of a merged retrieval, after which END follows.
+  bool is_shared : 1 = false;  // A read that is not sent, and takes the reply to the one before it.
   Exchange* next_of_backend = nullptr;
   TimePoint deadline = never;
 

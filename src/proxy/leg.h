@@ -37,8 +37,9 @@ class Leg {
   [[nodiscard]] bool is_idle() const { return under_way_ == 0; }
   [[nodiscard]] View& view() const { return *view_; }  // While it is open, or not idle.
 
-  // Both are for while it is open. Without a licence, requests fail.
+  // These are for while it is open. Without a licence, requests fail.
   [[nodiscard]] bool is_licensed() const { return is_licensed_; }
+  [[nodiscard]] TimePoint opened_at() const { return opened_at_; }
   [[nodiscard]] TimePoint deadline() const { return deadline_; }
 
  private:
@@ -48,6 +49,7 @@ class Leg {
     is_licensed_ = current->is_licensed(now);
     if (!is_licensed_ && router_->should_wait(now)) return false;
     if (std::exchange(view_, current) == nullptr) ++view_->users;
+    opened_at_ = now;
     deadline_ = now + view_->topology->settings().timeout;
     return is_open_ = true;
   }
@@ -56,6 +58,7 @@ class Leg {
 
   Router* router_;
   View* view_ = nullptr;
+  TimePoint opened_at_;
   TimePoint deadline_;
   unsigned under_way_ = 0;  // Exchanges at a backend or a plan.
   bool is_open_ = false;

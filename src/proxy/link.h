@@ -13,6 +13,7 @@ enum class Admission : std::uint8_t {
   queued,
   congested,  // Queued, but the sender should await its replies before it sends more.
   refused,
+  answered,  // Only a router says this: the exchange has its `reply`, from the near cache.
 };
 
 class Link {

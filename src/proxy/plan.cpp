@@ -63,11 +63,8 @@ void Plan::conclude_front(const Answer& answer, TimePoint now) {
   view_.backlog.writes -= is_read(exchange.traits) ? 0U : 1U;
   view_.backlog.bytes -= jobs_.front().data.view.size();
   jobs_.pop_front();
-  if (exchange.requester == nullptr) return exchange.destroy();
-  if (answer.came())
-    return exchange.requester->on_reply(exchange, answer.kind, Payload::of(answer.bytes), now);
-  const bool lost = answer.fate == Answer::Fate::interrupted;
-  exchange.requester->on_failure(exchange, lost ? Failure::connection_lost : Failure::backend_down);
+  if (answer.came()) return exchange.answer(answer.kind, Payload::of(answer.bytes), now);
+  exchange.fail(answer.fate == Answer::Fate::interrupted ? Failure::connection_lost : Failure::backend_down);
 }
 
 }  // namespace mcring

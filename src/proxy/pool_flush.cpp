@@ -19,8 +19,8 @@ void PoolFlush::advance(std::vector<Answer> answers, const Turn& turn) {
       return conclude_front({}, turn.now);
     const auto differs = [&](const Job& job) { return job.exchange->line() != first.exchange->line(); };
     sharing_ = static_cast<std::size_t>(std::ranges::find_if(jobs(), differs) - jobs().begin());
-    // One pass could miss a key that moves from a backend not yet flushed to one that is.
-    state_ = topology.moves_keys() ? State::first_pass : State::last_pass;
+    // One pass could miss a key that is moved or copied from a backend not yet flushed to one that is.
+    state_ = topology.moves_keys() || topology.has_copies() ? State::first_pass : State::last_pass;
     return send_pass(turn.now);
   }
   if (state_ == State::resting) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "protocol/meta_line.h"
 #include "protocol/tokens.h"
 
 namespace mcring {
@@ -18,9 +19,22 @@ bool touches(Command command) {
   return command == Command::gat || command == Command::gats;
 }
 
+// Whether memcached would give both the same reply, the right to refill a stale item apart.
+bool is_same_read(Exchange& first, Exchange& second) {
+  if (!second.traits.repeatable || !second.asks_the_same(first) || first.key() != second.key()) return false;
+  return is_retrieval(second.traits.command) ||
+         (flag_of(second.line(), 'h').empty() && flag_of(second.line(), 'l').empty());
+}
+
 }  // namespace
 
 void RequestBatch::add(Exchange& exchange) {
+  ++size_;
+  Latest& latest = latest_[exchange.position % latest_.size()];
+  const Latest before = std::exchange(latest, {round_ + exchange.position, &exchange});
+  if (before.tag == latest.tag && share(*before.exchange, exchange)) [[unlikely]]
+    return;
+
   const Command command = exchange.traits.command;
   Retrieval* const own = is_retrieval(command) ? &retrievals_[static_cast<std::size_t>(command)] : nullptr;
   for (Retrieval& retrieval : retrievals_) {
@@ -33,6 +47,7 @@ void RequestBatch::add(Exchange& exchange) {
     own->positions.push_back(exchange.position);
     own->key_bytes += 1 + exchange.key().size();
   } else {
+    if (is_broadcast(command)) forget_latest();
     written_.push(exchange);
     if (exchange.traits.gives_token) {
       write_without_salt(exchange);
@@ -40,7 +55,22 @@ void RequestBatch::add(Exchange& exchange) {
       output_.append(exchange.line());
     }
   }
-  ++size_;
+}
+
+[[gnu::noinline]] bool RequestBatch::share(Exchange& earlier, Exchange& read) {
+  if (!is_same_read(earlier, read)) return false;
+  const Command command = read.traits.command;
+  (is_retrieval(command) ? retrievals_[static_cast<std::size_t>(command)].exchanges : written_)
+      .insert_after(earlier, read);
+  read.is_shared = true;
+  return true;
+}
+
+void RequestBatch::forget_latest() {
+  round_ += std::uint64_t{1} << 32U;
+  if (round_ != 0) return;
+  latest_ = {};
+  round_ = std::uint64_t{1} << 32U;
 }
 
 [[gnu::noinline]] void RequestBatch::write_without_salt(Exchange& exchange) {
@@ -52,11 +82,12 @@ void RequestBatch::release(BackendQueue& awaiting) {
     if (!retrieval.exchanges.empty()) write(retrieval);
   }
   awaiting.splice(written_);
+  forget_latest();
   size_ = 0;
 }
 
 bool RequestBatch::has_room(const Retrieval& retrieval, Exchange& exchange) {
-  if (retrieval.exchanges.size() == max_merged_keys) return false;
+  if (retrieval.positions.size() == max_merged_keys) return false;
   if (!touches(exchange.traits.command)) return true;
   return exchange.traits.expiry == retrieval.exchanges.front()->traits.expiry &&
          retrieval.key_bytes + 1 + exchange.key().size() <= max_touched_key_bytes;
@@ -75,17 +106,20 @@ bool RequestBatch::must_precede(const Retrieval& retrieval, const Exchange& exch
   if (touches(traits.command)) output_.append(" " + std::to_string(traits.expiry));
 
   char* cursor = output_.extend(retrieval.key_bytes);
-  for (Exchange* exchange = retrieval.exchanges.front(); exchange != nullptr;
+  std::size_t keys_left = retrieval.positions.size();
+  for (Exchange* exchange = retrieval.exchanges.front(); keys_left > 0;
        exchange = exchange->next_of_backend) {
+    if (exchange->is_shared) continue;
     *cursor++ = ' ';
     cursor += exchange->key().copy(cursor, max_key_size);
-    exchange->ends_line = exchange->next_of_backend == nullptr;
+    exchange->ends_line = --keys_left == 0;
   }
   output_.append(crlf);
 
   written_.splice(retrieval.exchanges);
   retrieval.positions.clear();
   retrieval.key_bytes = 0;
+  forget_latest();  // Its reads are in another queue now.
 }
 
 }  // namespace mcring

@@ -2,6 +2,9 @@
 //
 // Retrievals wait aside and go last, as one line per verb, because memcached makes a system call
 // for each line. Only requests for different keys ever pass each other.
+//
+// A read that equals the latest request for its key here shares that one's fetch. The fetch is still unsent,
+// so its reply is no older than the read.
 #pragma once
 
 #include <array>
@@ -32,6 +35,14 @@ class RequestBatch {
     std::size_t key_bytes = 0;
   };
 
+  // The latest request for one of the keys that map to it. One that is pushed out only costs a fetch.
+  struct Latest {
+    std::uint64_t tag = 0;  // Its position plus the round.
+    Exchange* exchange = nullptr;
+  };
+
+  [[nodiscard]] bool share(Exchange& earlier, Exchange& read);
+  void forget_latest();
   [[nodiscard]] static bool has_room(const Retrieval& retrieval, Exchange& exchange);
   [[nodiscard]] static bool must_precede(const Retrieval& retrieval, const Exchange& exchange);
   void write(Retrieval& retrieval);
@@ -42,6 +53,8 @@ class RequestBatch {
   BackendQueue written_;
   std::array<Retrieval, retrieval_count> retrievals_;
   std::size_t size_ = 0;
+  std::uint64_t round_ = std::uint64_t{1} << 32U;  // Counts in the bits above a position.
+  std::array<Latest, 64> latest_;
 };
 
 }  // namespace mcring

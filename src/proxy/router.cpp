@@ -4,6 +4,7 @@
 
 #include "proxy/detour.h"
 #include "proxy/pool_flush.h"
+#include "proxy/spread_plan.h"
 
 namespace mcring {
 namespace {
@@ -17,6 +18,7 @@ void Router::accept(const Grant& grant) {
     current_ = grant.topology ? &views_.emplace_back(View{grant.topology}) : nullptr;
     views_changed_ = true;
     retries_.hurry();
+    near_.follow(grant.topology ? grant.topology->settings().near : nullptr);
     backends_.wake_router();
   }
   if (current_ == nullptr) return;
@@ -63,19 +65,72 @@ Plan* Router::start_plan(View& view, Arguments&&... arguments) {
 [[gnu::noinline]] Admission Router::send_detour(View& view, const Route& route, Plan::Job job) {
   Exchange& exchange = *job.exchange;
   if (!job.data.view.empty() && view.backlog.is_full()) return Admission::refused;
-  Plan* plan = find_plan(view, exchange.key());
-  if (plan == nullptr) {
-    Places places(*view.topology, exchange.key(), route);
-    if (!places.admit(exchange.traits, exchange.line())) return Admission::refused;
-    plan = start_plan<Detour>(view, exchange.key(), route.position, std::move(places), retries_);
-  } else if (!static_cast<Detour*>(plan)->places().admit(exchange.traits, exchange.line())) {
-    return Admission::refused;
-  }
+  Plan* const plan =
+      route.spread != nullptr ? plan_spread(view, route, exchange) : plan_detour(view, route, exchange);
+  if (plan == nullptr) return Admission::refused;
   plan->add(std::move(job));
   return !is_read(exchange.traits) && view.backlog.is_congested() ? Admission::congested : Admission::queued;
 }
 
-[[gnu::noinline]] void Router::send_flush(View& view, Plan::Job job) {
+Plan* Router::plan_detour(View& view, const Route& route, Exchange& exchange) {
+  if (auto* const plan = static_cast<Detour*>(find_plan(view, exchange.key())))
+    return plan->places().admit(exchange.traits, exchange.line()) ? plan : nullptr;
+  Places places(*view.topology, exchange.key(), route);
+  if (!places.admit(exchange.traits, exchange.line())) return nullptr;
+  return start_plan<Detour>(view, exchange.key(), route.position, std::move(places), retries_);
+}
+
+// A key is blocked while its owner has a mark and other proxies may still read its copies.
+Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
+  if (view.topology->nodes()[route.from].outage) return nullptr;
+  auto* const plan = static_cast<SpreadPlan*>(find_plan(view, exchange.key()));
+  if (plan == nullptr) return start_plan<SpreadPlan>(view, exchange.key(), route, traffic_);
+  exchange.is_shared = plan->has_reader_waiting() && exchange.is_plain_read();
+  return plan;
+}
+
+[[gnu::noinline, gnu::flatten]] Admission Router::send_by_near_cache(View& view, unsigned lane,
+                                                                     Exchange& exchange, Payload payload,
+                                                                     TimePoint now, TimePoint deadline) {
+  const std::string_view key = exchange.key();
+  Exchange* sent = &exchange;
+  if (view.near->covers(key)) {
+    if (Answer answer = near_.find(exchange, now); answer.came()) {
+      exchange.reply = std::move(answer.bytes);
+      exchange.is_shared = true;
+      return Admission::answered;
+    }
+    sent = &near_.watch(exchange, now);
+  }
+  const Admission admission = send_to_backend(view, lane, *sent, key, payload, deadline);
+  exchange.position = sent->position;
+  exchange.is_shared = sent->is_shared;
+  if (admission == Admission::refused && sent != &exchange) near_.cancel(*sent);
+  return admission;
+}
+
+[[gnu::noinline]] void Router::sample(const View& view, Exchange& exchange, TimePoint now) {
+  Sketch::Use use = is_read(exchange.traits) ? Sketch::Use::owners_fetch : Sketch::Use::write;
+  if (exchange.is_plain_read()) use = Sketch::Use::fetch;
+  if (exchange.is_shared) use = Sketch::Use::free_read;
+  const Route route = view.topology->route(exchange.key());
+  sketch_.add(exchange.key(), route.position, route.from, use);
+  if (window_began_ != never) return;
+  window_began_ = now;
+  backends_.wake_router();
+}
+
+TimePoint Router::report_heat(TimePoint now) {
+  if (window_began_ != never && now >= window_began_ + Sketch::window) {
+    Heat heat = sketch_.harvest(now - window_began_);
+    window_began_ = heat.empty() ? never : now;
+    backends_.report_heat(std::move(heat));
+  }
+  return window_began_ == never ? never : window_began_ + Sketch::window;
+}
+
+[[gnu::noinline]] void Router::send_flush(View& view, Plan::Job job, TimePoint now) {
+  if (view.near != nullptr) job.exchange = &near_.watch(*job.exchange, now);
   Plan* const plan = find_plan(view, keys::flushed);
   (plan != nullptr ? plan : start_plan<PoolFlush>(view, retries_))->add(std::move(job));
 }
@@ -118,7 +173,8 @@ TimePoint Router::run(TimePoint now, WallTime wall) {
     clients_waiting_ = false;
     backends_.wake_clients();
   }
-  return std::min({next_retry, resting_.empty() ? never : resting_.begin()->first,
+  return std::min({next_retry, report_heat(now), near_.expire(now),
+                   resting_.empty() ? never : resting_.begin()->first,
                    clients_waiting_ ? std::min(waiting_ends_, now + waiting_check) : never});
 }
 

@@ -14,10 +14,12 @@
 #include <boost/container_hash/hash.hpp>
 
 #include "proxy/backends.h"
+#include "proxy/near_cache.h"
 #include "proxy/plan.h"
 #include "proxy/recent_keys.h"
 #include "proxy/retry_list.h"
 #include "proxy/view.h"
+#include "routing/sketch.h"
 #include "routing/traffic.h"
 
 namespace mcring {
@@ -25,7 +27,11 @@ namespace mcring {
 class Router {
  public:
   Router(Backends& backends, std::uint32_t seed)
-      : backends_(backends), random_(seed), retries_([&backends] { backends.wake_router(); }) {}
+      : backends_(backends),
+        random_(seed),
+        sketch_(seed),
+        retries_([&backends] { backends.wake_router(); }),
+        near_(traffic_, [&backends] { backends.wake_router(); }) {}
 
   // A grant without a topology lets go of the backends, once the plans have finished.
   void accept(const Grant& grant);
@@ -44,15 +50,18 @@ class Router {
 
   // Sends an exchange for `key` on its way.
   [[nodiscard]] Admission send(View& view, unsigned lane, Exchange& exchange, std::string_view key,
-                               Payload payload, TimePoint deadline) {
-    if (!retries_.empty()) [[unlikely]]
-      delete_if_listed(view, lane, key, deadline);
-    return route(view, lane, exchange, key, payload, deadline);
+                               Payload payload, TimePoint now, TimePoint deadline) {
+    const Admission admission = view.near == nullptr
+                                    ? send_to_backend(view, lane, exchange, key, payload, deadline)
+                                    : send_by_near_cache(view, lane, exchange, payload, now, deadline);
+    if (sketch_.is_due()) [[unlikely]]
+      sample(view, exchange, now);
+    return admission;
   }
 
   // Both answer the exchange later, as a backend would.
   [[nodiscard]] Admission send_detour(View& view, const Route& route, Plan::Job job);
-  void send_flush(View& view, Plan::Job job);
+  void send_flush(View& view, Plan::Job job, TimePoint now);
 
   // Runs the plans that are due, and returns when more will be.
   [[nodiscard]] TimePoint run(TimePoint now, WallTime wall);
@@ -67,6 +76,13 @@ class Router {
  private:
   using PlanKey = std::pair<const View*, std::string_view>;
 
+  [[nodiscard]] Admission send_to_backend(View& view, unsigned lane, Exchange& exchange, std::string_view key,
+                                          Payload payload, TimePoint deadline) {
+    if (!retries_.empty()) [[unlikely]]
+      delete_if_listed(view, lane, key, deadline);
+    return route(view, lane, exchange, key, payload, deadline);
+  }
+
   [[nodiscard]] Admission route(View& view, unsigned lane, Exchange& exchange, std::string_view key,
                                 Payload payload, TimePoint deadline) {
     const Route route = view.topology->route(key);
@@ -76,6 +92,12 @@ class Router {
     return send_detour(view, route, {&exchange, payload.keep(), deadline});
   }
 
+  [[nodiscard]] Admission send_by_near_cache(View& view, unsigned lane, Exchange& exchange, Payload payload,
+                                             TimePoint now, TimePoint deadline);
+  [[nodiscard]] Plan* plan_detour(View& view, const Route& route, Exchange& exchange);
+  [[nodiscard]] Plan* plan_spread(View& view, const Route& route, Exchange& exchange);
+  void sample(const View& view, Exchange& exchange, TimePoint now);
+  [[nodiscard]] TimePoint report_heat(TimePoint now);
   [[nodiscard]] RetryList::Send sender(View& view, unsigned lane, TimePoint deadline);
   void delete_if_listed(View& view, unsigned lane, std::string_view key, TimePoint deadline);
   [[nodiscard]] TimePoint retry_deletes(TimePoint now);
@@ -97,7 +119,11 @@ class Router {
 
   Traffic traffic_;
   RecentKeys recent_keys_;
-  RetryList retries_;  // Before the plans, which fail their jobs as they go.
+  Sketch sketch_;
+  TimePoint window_began_ = never;  // Of the sketch.
+  // These two come before the plans, which fail their jobs as they go.
+  RetryList retries_;
+  NearCache near_;
   std::unordered_map<PlanKey, std::unique_ptr<Plan>, boost::hash<PlanKey>> plans_;
   std::vector<Plan*> ready_;
   std::multimap<TimePoint, Plan*> resting_;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <deque>
 #include <memory>
+#include <unordered_map>
 #include <vector>
 
 #include "board/timing.h"
@@ -38,12 +39,14 @@ struct View {
   [[nodiscard]] Link& link(NodeId node, unsigned lane) const { return *links[node * lanes + lane]; }
 
   std::shared_ptr<const Topology> topology;
+  const NearTerms* near = topology->settings().near.get();
   TimePoint until = long_ago;
   std::vector<Link*> links;  // By node, then lane.
   std::size_t lanes = 0;
   std::size_t users = 0;  // Clients with requests under way, and plans.
   Backlog backlog;
   ListedKeys listed;
+  std::unordered_map<const SpreadKey*, TimePoint> cautions;  // Until when its copies are not to be used.
 };
 
 }  // namespace mcring

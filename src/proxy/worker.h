@@ -21,11 +21,11 @@ namespace mcring {
 
 class Worker final : private SessionHost, private PoolHost {
  public:
-  // Its part in one pool. `on_oldest` is called on the worker's thread.
+  // Its part in one pool.
   struct Share {
     Commons commons;
     std::vector<std::string> prefixes;
-    Pool::OnOldest on_oldest;
+    Pool::Listeners listeners;
   };
 
   // The other methods name a pool by its index in `shares`. The first is the default.

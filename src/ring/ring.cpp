@@ -64,7 +64,7 @@ void Ring::sort_buckets(std::span<const Member> members) {
 }
 
 std::optional<NodeId> Ring::Walk::next() {
-  if (passed_.size() == std::min(ring_.owner_count_, max_nodes)) return std::nullopt;
+  if (passed_.size() == std::min(ring_.owner_count_, max_nodes_)) return std::nullopt;
   for (;; ++point_) {
     if (point_ == &ring_.points_[ring_.point_count()]) point_ = ring_.points_.data();
     const NodeId node = ring_.node_of(*point_);

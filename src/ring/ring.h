@@ -4,7 +4,7 @@
 // bits, so it holds its node in their place.
 #pragma once
 
-#include <boost/container/static_vector.hpp>
+#include <boost/container/small_vector.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -32,16 +32,18 @@ class Ring {
   // The distinct nodes clockwise from a position, its owner first.
   class Walk {
    public:
-    static constexpr std::size_t max_nodes = 16;
+    static constexpr std::size_t usual_nodes = 16;
 
-    Walk(const Ring& ring, Position position) : ring_(ring), point_(ring.point_at(position)) {}
+    Walk(const Ring& ring, Position position, std::size_t max_nodes = usual_nodes)
+        : ring_(ring), point_(ring.point_at(position)), max_nodes_(max_nodes) {}
 
     [[nodiscard]] std::optional<NodeId> next();
 
    private:
     const Ring& ring_;
     const std::uint32_t* point_;
-    boost::container::static_vector<NodeId, max_nodes> passed_;
+    std::size_t max_nodes_;
+    boost::container::small_vector<NodeId, usual_nodes> passed_;
   };
 
   // The ring as runs of positions with one owner each, from the lowest on. Some can be empty.

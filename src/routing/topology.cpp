@@ -14,11 +14,11 @@ std::uint64_t salt_of(const Address& address) {
 }  // namespace
 
 Topology::Topology(Settings settings, RingInUse from, RingInUse to, const Aliases& aliases,
-                   const Marks& marks)
+                   const Marks& marks, const Spread& spread)
     : settings_(std::move(settings)),
       from_(std::move(from)),
       to_(std::move(to)),
-      is_steady_(!moves_keys() && marks.empty()) {
+      is_steady_(!moves_keys() && marks.empty() && spread.empty()) {
   std::map<Address, NodeId> known;
   const auto add_nodes = [&](RingInUse& ring) {
     for (const BackendConfig& backend : ring.placement->config().backends) {
@@ -35,6 +35,7 @@ Topology::Topology(Settings settings, RingInUse from, RingInUse to, const Aliase
     Outage& outage = nodes_[known.at(address)].outage.emplace(Outage{mark.state, mark.id});
     if (mark.journal_host) outage.journal_host = known.at(*mark.journal_host);
   }
+  spread_ = {spread, [&](const Address& host) { return known.at(host); }};
 }
 
 [[gnu::noinline]] Route Topology::route_in_change(std::string_view key, Position position,
@@ -44,7 +45,8 @@ Topology::Topology(Settings settings, RingInUse from, RingInUse to, const Aliase
     const bool same_hash = from_.placement->config().key_hash == to_.placement->config().key_hash;
     route.to = to_.nodes[to_.placement->owner(same_hash ? position : to_.placement->position(key))];
   }
-  route.is_direct = !route.moves() && !nodes_[route.from].outage;
+  route.spread = spread_.find(key, position);
+  route.is_direct = !route.moves() && !nodes_[route.from].outage && route.spread == nullptr;
   return route;
 }
 
@@ -56,7 +58,7 @@ std::shared_ptr<const Topology> topology_of(const Topology::Settings& settings, 
                                        ? Topology::RingInUse{place(board.from), board.from_id}
                                        : Topology::RingInUse{place(board.newest_ring()), board.to_id};
   return std::make_shared<const Topology>(settings, ring, Topology::RingInUse{}, Aliases{},
-                                          board.marks_of(board.members()));
+                                          board.marks_of(board.members()), board.spread);
 }
 
 std::shared_ptr<const Topology> topology_on_both_rings(const Topology::Settings& settings, const Board& board,

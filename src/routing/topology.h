@@ -11,7 +11,9 @@
 
 #include "base/clock.h"
 #include "board/board.h"
+#include "routing/near_terms.h"
 #include "routing/placement.h"
+#include "routing/spread_keys.h"
 
 namespace mcring {
 
@@ -22,7 +24,8 @@ struct Route {
   Position position;
   NodeId from;
   NodeId to;
-  bool is_direct = true;  // It has one owner, and that has no mark.
+  bool is_direct = true;  // It has one owner, which has no mark, and no copies.
+  const SpreadKey* spread = nullptr;
 
   [[nodiscard]] bool moves() const { return from != to; }
 };
@@ -48,6 +51,7 @@ class Topology {
     Stage stage = Stage::stable;
     std::uint64_t serial = 0;  // Rises with each topology of a process.
     std::shared_ptr<std::atomic<std::uint64_t>> moved_keys = std::make_shared<std::atomic<std::uint64_t>>();
+    std::shared_ptr<const NearTerms> near;  // If the pool has a near cache.
   };
 
   struct RingInUse {
@@ -58,11 +62,12 @@ class Topology {
 
   // Without `to` no key moves, and there may be no aliases. Each of `marks` is under its own address.
   Topology(Settings settings, RingInUse from, RingInUse to = {nullptr, 0, {}}, const Aliases& aliases = {},
-           const Marks& marks = {});
+           const Marks& marks = {}, const Spread& spread = {});
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
   [[nodiscard]] bool moves_keys() const { return to_.placement != nullptr; }
+  [[nodiscard]] bool has_copies() const { return !spread_.empty(); }
   [[nodiscard]] const RingInUse& ring(Side side) const { return side == Side::from ? from_ : to_; }
 
   [[nodiscard]] Route route(std::string_view key) const {
@@ -80,6 +85,7 @@ class Topology {
   RingInUse from_;
   RingInUse to_;
   std::vector<Node> nodes_;  // One for each server. With one ring, in its order.
+  SpreadKeys spread_;
   bool is_steady_;
 };
 

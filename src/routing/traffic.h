@@ -36,6 +36,12 @@ struct Traffic {
 
   std::array<std::array<Counter, 4>, verb_names.size()> counts;  // By verb, then outcome.
   Latency latency;
+  Counter shared_reads;  // For a backend: those that another's fetch has answered. They are not in `counts`.
+  // For clients.
+  Counter copy_reads;
+  Counter near_hits;
+  Counter near_misses;
+  Counter near_bytes;  // Held now.
 };
 
 // The traffic of several threads together.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "board/keys.h"
+#include "protocol/known_item.h"
 
 namespace mcring {
 namespace {
@@ -18,19 +19,10 @@ constexpr std::int64_t longest_relative_life = 30 * 24 * 60 * 60;
 constexpr std::int64_t latest_date = std::numeric_limits<std::int32_t>::max();
 
 std::int64_t expiry_for(std::int64_t seconds_left, WallTime wall) {
-  if (seconds_left == -1) return 0;
+  if (seconds_left == KnownItem::no_end) return 0;
   if (seconds_left <= longest_relative_life) return seconds_left;
   const std::int64_t now = std::chrono::duration_cast<std::chrono::seconds>(wall.time_since_epoch()).count();
   return std::min<std::int64_t>(now + seconds_left, latest_date);
-}
-
-// In seconds, or -1 for no end. memcached starts a delayed flush a second early.
-std::int64_t life_of(const MetaReply& item, const Answer& flush_due) {
-  const std::int64_t own = std::max<std::int64_t>(item.number<std::int64_t>('t').value_or(0), -1);
-  if (!flush_due.is(ReplyKind::meta_done)) return own;
-  const auto until_flush = MetaReply(flush_due.bytes, keys::flush_due).number<std::int64_t>('t');
-  const std::int64_t most = std::max<std::int64_t>(until_flush.value_or(0) - 1, 0);
-  return own == -1 ? most : std::min(own, most);
 }
 
 // A delete with a token that fits nothing. An `mg` would take from clients the right to refill a stale item.
@@ -156,7 +148,7 @@ WritePlan::Step WritePlan::settle() {
 
 WritePlan::Step WritePlan::copy(const Answer& fetched, const Answer& flush_due, WallTime wall) {
   const MetaReply item(fetched.bytes, from_name_);
-  const std::int64_t seconds_left = life_of(item, flush_due);
+  const std::int64_t seconds_left = life_before_flush(item.number<std::int64_t>('t').value_or(0), flush_due);
   if (seconds_left == 0) return erase(State::deleting, Side::from);
   original_token_ = item.number<std::uint64_t>('c').value_or(0);
   stored_ = true;

@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 PROXY_CPU, LOAD_CPU = sorted(os.sched_getaffinity(0))[:2]
 MCRING = os.environ.get("MCRING", "build/mcring")
@@ -48,6 +49,14 @@ def start(stack: ExitStack, cpu: int, port: int, command: list[str]) -> int:
 
 def memcached(binary: str, port: int) -> list[str]:
     return [binary, *f"-u root -l 127.0.0.1 -U 0 -t 1 -m 2048 -c 4096 -p {port}".split()]
+
+
+def start_mcring(stack: ExitStack, cpu: int, folder: Path, settings: dict[str, Any]) -> tuple[int, int]:
+    """Its port and its process id."""
+    port = free_port()
+    path = folder / f"{port}.yaml"
+    path.write_text(json.dumps({"listen": f"127.0.0.1:{port}", "admin": False, "threads": 1, **settings}))
+    return port, start(stack, cpu, port, [MCRING, "--config", str(path)])
 
 
 def build_load(folder: Path) -> Path:

@@ -50,7 +50,13 @@ void Client::read_everything() {
 
 TimePoint Client::think() {
   World& world = thread_.world;
-  if (workload_.running && !leaving_ && idle()) {
+  const bool goes_on = workload_.running && !leaving_ && idle();
+  if (goes_on && workload_.has_favourite && world.one_in(2)) {
+    do {
+      send(world.one_in(8) ? Verb::set : (world.one_in(2) ? Verb::get : Verb::meta_get),
+           workload_.hot_keys.front());
+    } while (world.one_in(3));
+  } else if (goes_on) {
     const std::string& key = world.pick(world.one_in(30) ? workload_.cold_keys : workload_.hot_keys);
     send_any(key);
     while (world.one_in(3)) send_any(world.one_in(2) ? key : world.pick(workload_.hot_keys));

@@ -18,6 +18,7 @@ struct Workload {
   std::vector<std::string> untouched_keys;  // Stored once, and read at the end.
   std::vector<std::string> counters;
   Duration longest_thought{};
+  bool has_favourite = false;  // The first hot key, which is mostly read.
   bool flushes = false;
   bool running = false;
   unsigned clients = 0;

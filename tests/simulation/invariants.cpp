@@ -36,11 +36,19 @@ bool respects_outages(const Board& board, const Board& other) {
   });
 }
 
+// What one reads, the other must delete.
+bool lists_live_copies(const Board& board, const Board& other) {
+  return std::ranges::all_of(board.spread, [&](const HotCopy& copy) {
+    return copy.state != HotCopy::State::live || std::ranges::count(other.spread, copy.id, &HotCopy::id) == 1;
+  });
+}
+
 }  // namespace
 
 bool are_neighbours(const Board& first, const Board& second) {
   return have_neighbouring_stages(first, second) && respects_outages(first, second) &&
-         respects_outages(second, first);
+         respects_outages(second, first) && lists_live_copies(first, second) &&
+         lists_live_copies(second, first);
 }
 
 void CopyWatch::before(Server& server, const Server::Command& command) {

@@ -13,10 +13,10 @@ int main(int count, char** arguments) {
   std::uint64_t seeds = 1;
   Sabotage sabotage = Sabotage::none;
   bool trace = false;
-  const std::map<std::string, Sabotage> safeguards{{"lock", Sabotage::no_lock},
-                                                   {"clean", Sabotage::no_clean},
-                                                   {"grace", Sabotage::no_grace},
-                                                   {"journal", Sabotage::no_journal}};
+  const std::map<std::string, Sabotage> safeguards{
+      {"lock", Sabotage::no_lock},   {"clean", Sabotage::no_clean},
+      {"grace", Sabotage::no_grace}, {"journal", Sabotage::no_journal},
+      {"lease", Sabotage::no_lease}, {"invalidation", Sabotage::no_invalidation}};
 
   CLI::App app("Simulates fleets of proxies. Exits 1 if any seed fails.");
   app.add_option("--first", first, "The first seed");
@@ -35,13 +35,14 @@ int main(int count, char** arguments) {
     total.events += outcome.events;
     total.handoffs += outcome.handoffs;
     total.failovers += outcome.failovers;
+    total.copy_reads += outcome.copy_reads;
     total.values_checked += outcome.values_checked;
     total.values_excused += outcome.values_excused;
   }
   fmt::print(
-      "{} seeds, {} failed: {} events, {} handoffs, {} failovers, {} values checked, {} revived by a late "
-      "copy\n",
-      seeds, failed, total.events, total.handoffs, total.failovers, total.values_checked,
+      "{} seeds, {} failed: {} events, {} handoffs, {} failovers, {} reads of copies, {} values checked, {} "
+      "revived by a late copy\n",
+      seeds, failed, total.events, total.handoffs, total.failovers, total.copy_reads, total.values_checked,
       total.values_excused);
   return failed == 0 ? 0 : 1;
 }

@@ -42,12 +42,15 @@ Proxy::Proxy(Network& network, Workload& workload, const std::string& called, Wi
       alarm_(board_thread_, [this] { return run(); }),
       sweeper_(network, board_thread_) {
   World& world = network.world;
-  const Coordinator::Setup setup{.name = name,
-                                 .seed = world.below(1'000'000'000),
-                                 .workers = 1 + world.below(2),
-                                 .moved_keys = std::make_shared<std::atomic<std::uint64_t>>(),
-                                 .grace = world.sabotage == Sabotage::no_grace ? 0s : timing::grace,
-                                 .dump_capacity = world.one_in(3) ? 30 : Dump::default_capacity};
+  const Coordinator::Setup setup{
+      .name = name,
+      .seed = world.below(1'000'000'000),
+      .workers = 1 + world.below(2),
+      .moved_keys = std::make_shared<std::atomic<std::uint64_t>>(),
+      .grace = world.sabotage == Sabotage::no_grace ? 0s : timing::grace,
+      .dump_capacity = world.one_in(3) ? 30 : Dump::default_capacity,
+      // Simulated clients are slow, and keys that they write are the ones worth spreading here.
+      .worth = {0, 0, 0}};
   coordinator_.emplace(static_cast<Surroundings&>(*this), setup, std::move(wish));
   sweeper_.on_idle = [this] { wake(); };
   for (std::size_t index = 0; index < setup.workers; ++index) {
@@ -55,6 +58,9 @@ Proxy::Proxy(Network& network, Workload& workload, const std::string& called, Wi
         workers_.emplace_back(network, threads_.emplace_back(world, fmt::format("{}.{}", name, index)));
     worker.on_oldest = [this, index](std::uint64_t serial) {
       board_thread_.post([this, index, serial] { coordinator_->on_oldest_topology(index, serial); });
+    };
+    worker.on_heat = [this, index](const Heat& heat) {
+      board_thread_.post([this, index, heat] { coordinator_->on_heat(index, heat); });
     };
     worker.router().accept(coordinator_->first_grant());
     for (int count = 0; count < 2; ++count)
@@ -148,6 +154,8 @@ void Proxy::report(const HandoffReport& report) {
       marks += fmt::format(" {}={}{}", network_.at(address).name, name_of(mark.state),
                            mark.is_void ? "/void" : "");
     }
+    for (const HotCopy& copy : report.record ? report.record->board.spread : Spread{})
+      marks += fmt::format(" {}={}", copy.id, copy_state_names[static_cast<std::size_t>(copy.state)]);
     return fmt::format("{} REPORTS {} {}{}{}{} driver={} held_by={} {}", name, report.state(),
                        report.record ? report.record->board.version : 0, marks,
                        report.licensed ? " licensed" : "", report.driving ? " driving" : "", report.driver,

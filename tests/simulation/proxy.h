@@ -22,6 +22,7 @@ class Worker final : private Backends {
 
   const Thread& thread;
   std::function<void(std::uint64_t)> on_oldest = [](std::uint64_t) {};
+  std::function<void(Heat)> on_heat = [](const Heat&) {};
   std::function<void()> on_idle = [] {};
 
   [[nodiscard]] Router& router() { return router_; }
@@ -31,6 +32,7 @@ class Worker final : private Backends {
   [[nodiscard]] std::vector<Link*> connect(const Topology::Node& node, Duration timeout) override;
   void keep_only(const std::vector<const Topology*>& in_use) override;
   void wake_router() override { alarm_.wake(); }
+  void report_heat(Heat heat) override { on_heat(std::move(heat)); }
   void wake_clients() override;
   [[nodiscard]] std::vector<Stat> own_stats(PoolReply::Topic /*topic*/) const override { return {}; }
   [[nodiscard]] TimePoint run();
@@ -78,6 +80,7 @@ class Proxy final : private Surroundings {
   void wake() override { alarm_.wake(); }
   void grant(const Grant& grant) override;
   void report(const HandoffReport& report) override;
+  void show_heat(const Heat& /*heat*/) override {}
   [[nodiscard]] TimePoint run();
   [[nodiscard]] bool is_drained();
 

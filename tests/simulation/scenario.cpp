@@ -29,6 +29,10 @@ Scenario::Scenario(std::uint64_t seed, Sabotage sabotage, bool verbose)
       fleet_size_(1 + world_.below(max_proxies)) {
   network_.before_command = [this](Server& server, const Server::Command& command) {
     copies_.before(server, command);
+    if (command.words[0] == "mg" && is_hot_copy(command.words[1])) {
+      const Server::Item* const copy = server.find(command.words[1]);
+      copy_reads_ += copy != nullptr && !copy->value.empty() ? 1U : 0U;
+    }
     tempt_fate(command);
   };
 }
@@ -39,6 +43,7 @@ void Scenario::set_the_scene() {
   world_.spike_odds = world_.longest_spike > 1s ? 3000 : 200;
   workload_.longest_thought = 100ms + world_.up_to(500ms);
   workload_.flushes = !faultless_ && world_.one_in(3);
+  workload_.has_favourite = !world_.one_in(3);
   const std::uint64_t prefix = world_.below(1000);
   for (std::uint64_t index = 2 + world_.below(8); index > 0; --index)
     workload_.hot_keys.push_back(fmt::format("hot{}.{}", prefix, index));
@@ -210,6 +215,7 @@ Outcome Scenario::run() {
   stormy_ = !faultless_ && world_.one_in(2);
   for (const TimePoint end = world_.now() + 20s + world_.up_to(60s); world_.now() < end;) {
     world_.run_for(world_.up_to(800ms));
+    if (world_.one_in(30)) std::swap(workload_.hot_keys.front(), world_.pick(workload_.hot_keys));
     act();
     avoid_partition();
   }
@@ -228,8 +234,8 @@ Outcome Scenario::run() {
         weather_ != Weather::sick_proxy)
       world_.fail("cold: a key that nobody wrote is gone");
   }
-  return {world_.fault(),    world_.events_scheduled(), releases_.size(),
-          failovers_.size(), history_.values_checked(), history_.values_excused()};
+  return {world_.fault(), world_.events_scheduled(), releases_.size(),         failovers_.size(),
+          copy_reads_,    history_.values_checked(), history_.values_excused()};
 }
 
 }  // namespace mcring::sim

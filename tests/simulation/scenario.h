@@ -16,6 +16,7 @@ struct Outcome {
   std::uint64_t events = 0;
   std::uint64_t handoffs = 0;
   std::uint64_t failovers = 0;
+  std::uint64_t copy_reads = 0;
   std::uint64_t values_checked = 0;
   std::uint64_t values_excused = 0;
 };
@@ -70,6 +71,7 @@ class Scenario {
   Wish file_;
   Wish previous_file_;
   std::size_t fleet_size_;
+  std::uint64_t copy_reads_ = 0;
   std::size_t started_ = 0;
   std::size_t names_given_ = 0;
   std::set<std::uint64_t> releases_;

@@ -136,7 +136,16 @@ std::string Server::meta(const Command& command) {
   if (world_.sabotage == Sabotage::no_lock && key.starts_with("mcring:default:l:")) {
     return meta_reply(command, verb == "mg" ? "EN" : "HD", nullptr);
   }
+  if (world_.sabotage == Sabotage::no_invalidation && is_hot_copy(key) && verb != "mg" && !command.flag('C'))
+    return "HD\r\n";
   Item* const item = find(key);
+  if (world_.sabotage == Sabotage::no_lease && is_hot_copy(key) && verb == "ms")
+    return meta_set(command, item);
+  if (verb == "mg" && item == nullptr && command.flag('N')) {
+    store(key, {.expires = expiry(*command.flag('N'))});
+    std::string reply = meta_reply(command, "HD", find(key));
+    return reply.insert(reply.find(crlf), " W");
+  }
   if (verb == "mg" && item != nullptr && command.flag('T')) item->expires = expiry(*command.flag('T'));
   if (verb == "mg") return meta_reply(command, item == nullptr ? "EN" : "HD", item);
   if (verb == "ma") {

@@ -13,6 +13,10 @@
 
 namespace mcring::sim {
 
+[[nodiscard]] inline bool is_hot_copy(std::string_view key) {
+  return key.starts_with("mcring:default:c:");
+}
+
 class Server {
  public:
   struct Item {

@@ -20,7 +20,15 @@ using namespace std::chrono_literals;
 using Event = std::function<void()>;
 
 // A safeguard to take away, to show that the checks notice.
-enum class Sabotage : std::uint8_t { none, no_lock, no_clean, no_grace, no_journal };
+enum class Sabotage : std::uint8_t {
+  none,
+  no_lock,
+  no_clean,
+  no_grace,
+  no_journal,
+  no_lease,
+  no_invalidation
+};
 
 class World {
  public:

@@ -55,6 +55,21 @@ TEST_CASE("the board is stored as it always was") {
         std::array<std::string_view, 7>{"stable", "clean", "join", "switch", "drain", "leave", "release"});
 }
 
+TEST_CASE("the copies of hot keys are listed as they always were") {
+  constexpr std::string_view text =
+      R"({"format":1,"from":{"backends":[["a","10.0.0.1:11211",1.0]],"hash":"murmur3","hash_tag":"","virtual_nodes":2048},)"
+      R"("spread":[[5,7172204381353907,"10.0.0.1:11211",250,"live",9]],"stage":"stable","version":1})";
+  const Board board{.from = {{{"a", address("10.0.0.1")}}},
+                    .spread = {{{{5, "hello"}, address("10.0.0.1"), 250}, HotCopy::State::live, 9}}};
+  CHECK(encode_board(board)->text == text);
+  CHECK(std::get<RecordPtr>(decode_board(text))->board.spread == board.spread);
+  CHECK(copy_state_names == std::array<std::string_view, 3>{"coming", "live", "going"});
+  CHECK(keys::heat == "mcring:default:heat");
+  std::string elsewhere(text);
+  elsewhere.replace(elsewhere.rfind("10.0.0.1"), 8, "10.0.0.2");
+  CHECK(std::holds_alternative<Garbage>(decode_board(elsewhere)));
+}
+
 TEST_CASE("claims, reserved keys and salts are as they always were") {
   constexpr std::string_view claim =
       R"({"backends_left":3,"held_by":"q","id":2,"keys_swept":4,"name":"p","problem":"none","since":1})";

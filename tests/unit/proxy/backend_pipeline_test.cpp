@@ -12,11 +12,62 @@ TEST_CASE("the gets of many clients go out as one line, and each gets its own va
   WiredClient second(pool);
   first.send("get a b\r\n");
   second.send("set x 0 0 1\r\n1\r\nget c\r\nget a\r\n");
-  CHECK(pool[0].requests() == "set x 0 0 1\r\n1\r\nget a b c a\r\n");
-  REQUIRE(pool[0].reply("STORED\r\n" + value("a", "1") + value("a", "1") + "END\r\n"));
+  CHECK(pool[0].requests() == "set x 0 0 1\r\n1\r\nget a b c\r\n");
+  REQUIRE(pool[0].reply("STORED\r\n" + value("a", "1") + "END\r\n"));
   CHECK(first.replies() == value("a", "1") + "END\r\n");
   CHECK(second.replies() == "STORED\r\nEND\r\n" + value("a", "1") + "END\r\n");
   CHECK(pool[0].pipeline.idle());
+}
+
+TEST_CASE("equal reads share a fetch only while it is unsent, and no write has come between") {
+  WiredPool pool(1);
+  WiredClient first(pool);
+  WiredClient second(pool);
+  first.send("get a\r\n");
+  CHECK(pool[0].requests() == "get a\r\n");
+  second.send("get a b\r\n");
+  first.send("get b a\r\ndelete a\r\n");
+  second.send("get a\r\n");
+  CHECK(pool[0].requests() == "get a b\r\ndelete a\r\nget a\r\n");
+  REQUIRE(pool[0].reply(value("a", "1") + "END\r\n" + value("a", "2") + "END\r\nDELETED\r\nEND\r\n"));
+  CHECK(first.replies() == value("a", "1") + "END\r\n" + value("a", "2") + "END\r\nDELETED\r\n");
+  CHECK(second.replies() == value("a", "2") + "END\r\nEND\r\n");
+  CHECK(pool[0].pipeline.traffic().shared_reads.value() == 2);
+}
+
+TEST_CASE("reads that memcached could answer differently share nothing") {
+  const std::string wire =
+      GENERATE("mg a v k\r\nmg a v f k\r\n", "mg a h k\r\nmg a h k\r\n", "mg a l k\r\nmg a l k\r\n",
+               "mg a N5 k\r\nmg a N5 k\r\n", "gat 5 a a\r\n", "me a\r\nme a\r\n");
+  WiredPool pool(1);
+  WiredClient client(pool);
+  client.send(wire);
+  CHECK(pool[0].requests() == wire);
+}
+
+TEST_CASE("of reads that share a stale item, only the first may refill it") {
+  WiredPool pool(1);
+  WiredClient client(pool);
+  client.send("mg a v\r\nmg a v\r\nmg a v q\r\n");
+  CHECK(pool[0].requests() == "mg a v k\r\n");
+  REQUIRE(pool[0].reply("VA 1 ka X W\r\n1\r\n"));
+  CHECK(client.replies() == "VA 1 X W\r\n1\r\nVA 1 Z X\r\n1\r\nVA 1 Z X\r\n1\r\n");
+}
+
+TEST_CASE("a shared fetch outlives the client that began it, and is made again for all if it is lost") {
+  WiredPool pool(1);
+  WiredClient first(pool);
+  WiredClient second(pool);
+  first.send("get a\r\n");
+  second.send("get a a\r\n");
+  first.pipeline.abandon();
+  if (GENERATE(false, true)) {
+    pool[0].pipeline.fail_all(Failure::connection_lost);
+    CHECK(second.replies().empty());
+  }
+  CHECK(pool[0].requests() == "get a\r\n");
+  REQUIRE(pool[0].reply(value("a", "1") + "END\r\n"));
+  CHECK(second.replies() == value("a", "1") + value("a", "1") + "END\r\n");
 }
 
 TEST_CASE("requests for one key never pass each other") {

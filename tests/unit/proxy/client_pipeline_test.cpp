@@ -85,9 +85,9 @@ TEST_CASE("a read is not tried again after its client's write to that key was lo
 TEST_CASE("quiet mode hides only the unsurprising reply") {
   WiredPool pool(1);
   WiredClient client(pool);
-  client.send("mg a q\r\nmg a q\r\nmd a q\r\nmd a q\r\nma a q v\r\nincr a 1 noreply\r\n");
+  client.send("mg b q\r\nmg a q\r\nmd a q\r\nmd a q\r\nma a q v\r\nincr a 1 noreply\r\n");
   pool[0].requests();
-  REQUIRE(pool[0].reply("EN ka\r\nHD ka\r\nHD\r\nNF\r\nVA 1 ka\r\n1\r\nCLIENT_ERROR no\r\n"));
+  REQUIRE(pool[0].reply("EN kb\r\nHD ka\r\nHD\r\nNF\r\nVA 1 ka\r\n1\r\nCLIENT_ERROR no\r\n"));
   CHECK(client.replies() == "HD\r\nNF\r\n");
 }
 
@@ -121,10 +121,11 @@ TEST_CASE("keys that are named again and again do not open the window") {
   WiredPool pool(1);
   WiredClient client(pool);
   client.send("get" + repeat(" a b c", 5000) + "\r\n");
-  CHECK(keys_in(pool[0].requests()) == 3 + ClientWindow::first_repeats);
+  CHECK(client.pipeline.unanswered() == 3 + ClientWindow::first_repeats);
+  pool[0].requests();
   REQUIRE(pool[0].reply("END\r\n"));
   client.replies();
-  CHECK(keys_in(pool[0].requests()) == 3 + ClientWindow::max_repeats);
+  CHECK(client.pipeline.unanswered() == 3 + ClientWindow::max_repeats);
 }
 
 TEST_CASE("a backend that owes many large values takes one request at a time from each client") {
@@ -146,8 +147,8 @@ TEST_CASE("a client that reads nothing is not served further") {
   WiredClient client(pool);
   warm_up(pool, client);
   client.send(repeat("get a\r\n", 4000));
-  REQUIRE(pool[0].reply(repeat(value("a", std::string(100 * kib, 'x')), keys_in(pool[0].requests())) +
-                        "END\r\n"));
+  pool[0].requests();
+  REQUIRE(pool[0].reply(value("a", std::string(100 * kib, 'x')) + "END\r\n"));
   static_cast<void>(client.pipeline.collect());
   client.send("");
   CHECK(pool[0].requests().empty());
@@ -190,7 +191,7 @@ TEST_CASE("a value is not fetched again if the client has gone on to change it")
   const std::string values = repeat(value("a", std::string(mib, 'x')), 20) + "END\r\n";
   client.send("get" + repeat(" a", 20) + "\r\ndelete a\r\n");
   pool[0].requests();
-  REQUIRE(pool[0].reply(values + "DELETED\r\n"));
+  REQUIRE(pool[0].reply(value("a", std::string(mib, 'x')) + "END\r\nDELETED\r\n"));
   CHECK((client.replies() == values + "DELETED\r\n"));
   CHECK(pool[0].requests().empty());
 }

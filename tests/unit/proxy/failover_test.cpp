@@ -1,7 +1,7 @@
 // The exact steps for a key of backend 0 while that has a mark. Backend 1 stands in, and holds the journal.
 #include "board/keys.h"
 #include "protocol/base64_key.h"
-#include "support/wired_pool.h"
+#include "support/scripted_pool.h"
 
 namespace mcring::test {
 namespace {
@@ -9,8 +9,14 @@ namespace {
 using namespace std::chrono_literals;
 using State = Mark::State;
 
-struct Failed {
-  explicit Failed(std::optional<State> state, bool has_journal = true) { mark(state, has_journal); }
+// '@' is the key's name at the stand-in, and '#' its bucket and entry.
+struct Failed : ScriptedPool {
+  explicit Failed(std::optional<State> state, bool has_journal = true) {
+    words['@'] = name;
+    words['#'] = keys::journal_bucket(7, digest(key)[0] % 16) + " " + std::to_string(key.size() + 1) +
+                 " MA\r\n" + static_cast<char>(key.size()) + key + "\r\n";
+    mark(state, has_journal);
+  }
 
   void mark(std::optional<State> state, bool has_journal = true) {
     pool.marks.clear();
@@ -19,36 +25,7 @@ struct Failed {
     pool.grant(Stage::stable, placement_of(0, 2));
   }
 
-  // Lines end in '|'. '$' is the key, '@' its name at the stand-in, and '#' its bucket and entry.
-  [[nodiscard]] std::string expand(const std::string& text) const {
-    const std::string entry = keys::journal_bucket(7, digest(key)[0] % 16) + " " +
-                              std::to_string(key.size() + 1) + " MA\r\n" + static_cast<char>(key.size()) +
-                              key + "\r\n";
-    const std::map<char, std::string> words{{'|', "\r\n"}, {'$', key}, {'@', name}, {'#', entry}};
-    std::string bytes;
-    for (const char letter : text) bytes += words.contains(letter) ? words.at(letter) : std::string{letter};
-    return bytes;
-  }
-
-  void step(NodeId node, const std::string& request, const std::string& reply) {
-    CHECK(pool[1 - node].requests().empty());
-    CHECK(pool[node].requests() == expand(request));
-    REQUIRE(pool[node].reply(expand(reply), now));
-    heard += client.replies(now);
-  }
-
-  void send(const std::string& requests) { client.send(expand(requests), now); }
-  [[nodiscard]] bool has_heard(const std::string& replies) {
-    return std::exchange(heard, {}) + client.replies(now) == expand(replies);
-  }
-  [[nodiscard]] bool is_quiet() { return pool[0].requests().empty() && pool[1].requests().empty(); }
-
-  WiredPool pool{2};
-  WiredClient client{pool};
-  std::string key = pool.key(0);
   std::string name = keys::stand_in(7, 1, key);
-  TimePoint now;
-  std::string heard;
 };
 
 TEST_CASE("a stand-in keeps a key under another name, and replies carry the client's") {

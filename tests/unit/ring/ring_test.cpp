@@ -67,7 +67,7 @@ TEST_CASE("a walk meets the owners that a position would have as each is taken a
   for (const Position position : {0U, 1U << 31U, ~0U}) {
     RingConfig rest = pool;
     Ring::Walk walk(whole.ring(), position);
-    for (std::size_t step = 0; step < std::min(count, Ring::Walk::max_nodes); ++step) {
+    for (std::size_t step = 0; step < std::min(count, Ring::Walk::usual_nodes); ++step) {
       const std::string name = whole.node(walk.next().value()).name;
       CHECK(name == owner_name(Placement(rest), position));
       std::erase_if(rest.backends, [&](const BackendConfig& backend) { return backend.name == name; });

@@ -56,10 +56,12 @@ class WiredPool final : private Backends {
   void grant(Stage stage, std::shared_ptr<const Placement> from,
              std::shared_ptr<const Placement> to = nullptr, TimePoint until = never) {
     const PoolConfig defaults;
-    const Topology::Settings settings{defaults.timeout, defaults.max_value_size, stage};
-    router.accept({std::make_shared<const Topology>(settings, Topology::RingInUse{std::move(from), 1},
-                                                    Topology::RingInUse{std::move(to), 2}, Aliases{}, marks),
-                   until});
+    const Topology::Settings settings{
+        .timeout = defaults.timeout, .max_value_size = defaults.max_value_size, .stage = stage, .near = near};
+    router.accept(
+        {std::make_shared<const Topology>(settings, Topology::RingInUse{std::move(from), 1},
+                                          Topology::RingInUse{std::move(to), 2}, Aliases{}, marks, spread),
+         until});
   }
 
   WiredBackend& operator[](NodeId node) { return backends_[node]; }
@@ -78,13 +80,18 @@ class WiredPool final : private Backends {
   }
   void keep_only(const std::vector<const Topology*>& in_use) override { topologies_in_use = in_use.size(); }
   void wake_router() override {}
+  void report_heat(Heat latest) override { heat = std::move(latest); }
   void wake_clients() override {}
   [[nodiscard]] std::vector<Stat> own_stats(PoolReply::Topic /*topic*/) const override { return {}; }
 
   std::deque<WiredBackend> backends_;
 
  public:
-  Marks marks;  // For the next grant.
+  // These three are for the next grant.
+  Marks marks;
+  Spread spread;
+  std::shared_ptr<const NearTerms> near;
+  Heat heat;
   std::size_t topologies_in_use = 0;
   Router router{*this, 1};
   Entrance entrance{{&router}};

@@ -1,0 +1,107 @@
+#include "proxy/near_cache.h"
+
+namespace mcring {
+namespace {
+
+constexpr std::size_t entry_overhead = 256;  // With its place in the index, and what the heap adds.
+constexpr std::size_t values_in_limit = 8;   // Of the largest size.
+constexpr Duration least_between_expiries = std::chrono::milliseconds(100);
+
+}  // namespace
+
+void NearCache::follow(const std::shared_ptr<const NearTerms>& terms) {
+  if (terms == terms_) return;
+  terms_ = terms;
+  if (terms) stamps_ = terms->stamps;
+  while (!entries_.empty()) drop(entries_.begin());
+}
+
+Answer NearCache::find(Exchange& exchange, TimePoint now) {
+  if (!exchange.is_plain_read()) return {};
+  Answer answer;
+  if (const auto found = by_key_.find(exchange.key()); found != by_key_.end()) {
+    const Entry& entry = *found->second;
+    if (now < entry.expires && stamps_->stamp(entry.slot) == entry.stamp) {
+      KnownItem item = entry.item;
+      item.age(std::chrono::floor<std::chrono::seconds>(now - entry.asked_at).count());
+      answer = item.answer(exchange.traits, exchange.key(), exchange.line());
+    }
+  }
+  (answer.came() ? traffic_.near_hits : traffic_.near_misses).add(1);
+  return answer;
+}
+
+Exchange& NearCache::watch(Exchange& exchange, TimePoint now) {
+  const WriteStamps::Slot slot = names_key(exchange.traits.command)
+                                     ? WriteStamps::slot_of(std::hash<std::string_view>{}(exchange.key()))
+                                     : WriteStamps::all_keys;
+  if (!is_read(exchange.traits)) stamps_->begin_write(slot);
+  if (free_watches_.empty()) {
+    free_watches_.push_back(static_cast<std::uint32_t>(watches_.size()));
+    watches_.emplace_back();
+  }
+  Exchange& twin = exchange.twin();
+  twin.requester = this;
+  twin.started = exchange.started;
+  twin.size = free_watches_.back();
+  free_watches_.pop_back();
+  watches_[twin.size] = {&exchange, slot, exchange.is_plain_read() ? stamps_->stamp(slot) : std::nullopt,
+                         now};
+  return twin;
+}
+
+Exchange& NearCache::end_watch(Exchange& twin) {
+  const Watch& watch = watches_[twin.size];
+  if (!is_read(twin.traits)) stamps_->end_write(watch.slot);
+  if (twin.has_envelope()) watch.exchange->envelope().salt = twin.envelope().salt;
+  free_watches_.push_back(twin.size);
+  twin.destroy();
+  return *watch.exchange;
+}
+
+[[gnu::noinline]] void NearCache::on_reply(Exchange& twin, ReplyKind kind, const Payload& reply,
+                                           TimePoint now) {
+  learn(watches_[twin.size], twin, reply.data);
+  end_watch(twin).answer(kind, reply, now);
+}
+
+[[gnu::noinline]] void NearCache::on_failure(Exchange& twin, Failure failure) {
+  end_watch(twin).fail(failure);
+}
+
+// Time counts from when the value was asked for, since the reply may have been long on its way.
+void NearCache::learn(const Watch& watch, Exchange& twin, std::string_view reply) {
+  if (!terms_ || !watch.stamp || watch.stamp != stamps_->stamp(watch.slot)) return;
+  if (const auto old = by_key_.find(twin.key()); old != by_key_.end()) drop(old->second);
+  std::optional<KnownItem> item = KnownItem::in(Bytes::constant(reply), twin.key());
+  if (!item || item->data.size() > terms_->bytes_per_worker / values_in_limit) return;
+  if (item->token && twin.has_envelope()) *item->token += twin.envelope().salt;
+  Duration life = terms_->config.ttl;
+  if (item->seconds_left >= 0)
+    life = std::min<Duration>(life, std::chrono::seconds(item->seconds_left.value_or(0) - 1));
+
+  const std::size_t size = twin.key().size() + item->data.size();
+  while (!entries_.empty() && traffic_.near_bytes.value() + size + entry_overhead > terms_->bytes_per_worker)
+    drop(entries_.begin());
+  if (entries_.empty()) wake_();
+  Entry& entry = entries_.emplace_back(
+      Entry{{}, *item, watch.slot, watch.stamp.value_or(0), watch.began, watch.began + life});
+  entry.bytes.reserve(size);
+  entry.bytes.append(twin.key()).append(item->data);
+  entry.item.data = std::string_view(entry.bytes).substr(twin.key().size());
+  by_key_.emplace(entry.key(), std::prev(entries_.end()));
+  traffic_.near_bytes.add(size + entry_overhead);
+}
+
+void NearCache::drop(Entries::iterator entry) {
+  traffic_.near_bytes.subtract(entry->bytes.size() + entry_overhead);
+  by_key_.erase(entry->key());
+  entries_.erase(entry);
+}
+
+TimePoint NearCache::expire(TimePoint now) {
+  while (!entries_.empty() && entries_.front().expires <= now) drop(entries_.begin());
+  return entries_.empty() ? never : std::max(entries_.front().expires, now + least_between_expiries);
+}
+
+}  // namespace mcring

@@ -1,0 +1,59 @@
+// Finds one thread's hot keys from a sample of its requests. It takes a few thousand samples in a window,
+// however many requests there are, so a busy thread pays no more than a quiet one.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "routing/heat.h"
+
+namespace mcring {
+
+class Sketch {
+ public:
+  static constexpr Duration window = std::chrono::milliseconds(500);
+  static constexpr std::size_t max_keys = 64;
+
+  enum class Use : std::uint8_t {
+    free_read,  // It cost no backend anything.
+    fetch,
+    owners_fetch,  // No copy could serve it.
+    write,
+  };
+
+  explicit Sketch(std::uint32_t seed) : random_(seed) {}
+
+  // Call for every request. If true, add() must follow.
+  [[nodiscard]] bool is_due() { return --countdown_ == 0; }
+  void add(std::string_view key, Position position, NodeId owner, Use use);
+
+  // The rates since the last harvest, which was `elapsed` ago.
+  [[nodiscard]] Heat harvest(Duration elapsed);
+
+ private:
+  // Keys compete for the places of a bucket, as in the Misra-Gries summary. Counts start when one gets its
+  // place.
+  struct Place {
+    KeyId id;
+    std::uint32_t votes = 0;
+    std::array<std::uint32_t, 4> counts{};  // By use.
+    std::string name;
+  };
+  using Bucket = std::array<Place, 4>;
+
+  [[nodiscard]] Place* find_place(const KeyId& id);
+
+  std::uint32_t countdown_ = 1;
+  std::uint32_t interval_ = 1;  // The requests that a sample stands for.
+  std::uint32_t samples_ = 0;
+  std::uint32_t requests_ = 0;
+  std::minstd_rand random_;
+  std::vector<Bucket> buckets_;    // None while it is idle.
+  std::vector<OwnerHeat> owners_;  // By node.
+};
+
+}  // namespace mcring
