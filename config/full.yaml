@@ -22,6 +22,10 @@ drain_period: 5s                  # of serving on after SIGTERM, while the appli
 log_level: info                   # debug, info, warning or error
 log_format: plain                 # or json
 
+bounded_load: 1.25                # times a backend's share of reads; or false. See docs/hot-keys.md
+show_keys: loopback               # who sees the names of hot keys on the admin port; or always, never
+near_cache: false                 # or {prefixes: ["flags:"], ttl: 100ms, max_memory: 64MiB}; values can be `ttl` old
+
 dns_refresh: 5s                   # between lookups of each name below. See docs/discovery.md
 # nameservers: [127.0.0.1:8600]   # default: those of /etc/resolv.conf
 

@@ -163,7 +163,7 @@ constexpr auto pool_families = std::to_array<Family<PoolStatus>>({
      }},
     {"copy_reads_total", "Reads of clients that such a copy has answered.", counted<&Traffic::copy_reads>},
     {"near_cache_hits_total", "Reads that the near cache has answered.", counted<&Traffic::near_hits>},
-    {"near_cache_misses_total", "Plain reads of its prefixes that it could not.",
+    {"near_cache_misses_total", "Simple reads of its prefixes that it could not.",
      counted<&Traffic::near_misses>},
     {"near_cache_bytes", "Memory that it holds.", counted<&Traffic::near_bytes>},
 });

@@ -43,7 +43,7 @@ Answer answer_meta(const KnownItem& item, KeyEcho echo, std::string_view key, st
   const std::optional size = item.data.size() - crlf.size();
   LineBuilder flags;
   bool wants_value = false;
-  bool is_known = true;
+  bool is_known = !item.may_be_stale;
   for (std::string_view rest = flags_of_request(request); is_known && !rest.empty();) {
     const std::string_view flag = take_word(rest);
     wants_value = wants_value || flag == "v";
@@ -76,6 +76,7 @@ std::optional<KnownItem> KnownItem::in(const Bytes& reply, std::string_view key)
     item.flags = parse_number<std::uint32_t>(take_word(words));
     take_word(words);
     item.token = parse_number<std::uint64_t>(take_word(words));
+    item.may_be_stale = true;
     return item;
   }
   if (parsed.kind != ReplyKind::meta_value) return std::nullopt;
@@ -104,7 +105,7 @@ void KnownItem::age(std::int64_t seconds) {
 }
 
 // Whatever memcached might refuse is left to it.
-bool is_plain_read(const RequestTraits& traits, std::string_view line, bool is_binary) {
+bool is_simple_read(const RequestTraits& traits, std::string_view line, bool is_binary) {
   if (!traits.repeatable) return false;
   if (is_retrieval(traits.command)) return traits.command == Command::get || is_binary;
   constexpr std::string_view letters = "Ovftsk";

@@ -13,11 +13,11 @@ namespace mcring {
 struct KnownItem {
   static constexpr std::int64_t no_end = -1;
 
-  // From the reply to a read of `key`. None unless it has the value, and the item is an ordinary one: not
-  // stale, no placeholder, and not stored under a base64 key. `data` points into `reply`.
+  // From the reply to a read of `key`. None without a value, or if it shows that the item is stale, a
+  // placeholder, or stored under a base64 key. `data` points into `reply`.
   [[nodiscard]] static std::optional<KnownItem> in(const Bytes& reply, std::string_view key);
 
-  // To a plain read. It is empty if that asks for something that is not known.
+  // To a simple read. It is empty if that asks for something that is not known.
   [[nodiscard]] Answer answer(const RequestTraits& traits, std::string_view key, std::string_view line) const;
 
   void age(std::int64_t seconds);
@@ -26,11 +26,12 @@ struct KnownItem {
   std::optional<std::uint32_t> flags;
   std::optional<std::uint64_t> token;
   std::optional<std::int64_t> seconds_left;
+  bool may_be_stale = false;  // Only an `mg` is told of that.
 };
 
 // Whether it only asks for the value, flags, size or life of an item. Every binary read comes with a token,
 // but a text client that asks for one means to write.
-[[nodiscard]] bool is_plain_read(const RequestTraits& traits, std::string_view line, bool is_binary);
+[[nodiscard]] bool is_simple_read(const RequestTraits& traits, std::string_view line, bool is_binary);
 
 // The reply that an equal `mg` would get next: only the first is given the right to refill an item.
 [[nodiscard]] Bytes with_refill_taken(const Bytes& reply, std::string_view key);

@@ -92,7 +92,7 @@ struct Exchange {
   [[nodiscard]] std::string_view line() { return {text() + key_size_, line_size_}; }
   [[nodiscard]] bool has_envelope() const { return envelope_size_ > 0; }
   [[nodiscard]] binary::Envelope& envelope() { return *reinterpret_cast<binary::Envelope*>(after_line()); }
-  [[nodiscard]] bool is_plain_read() { return mcring::is_plain_read(traits, line(), has_envelope()); }
+  [[nodiscard]] bool is_simple_read() { return mcring::is_simple_read(traits, line(), has_envelope()); }
   // For two reads of one key.
   [[nodiscard]] bool asks_the_same(Exchange& other) {
     return traits.command == other.traits.command && traits.key_echo == other.traits.key_echo &&

@@ -17,7 +17,7 @@ void NearCache::follow(const std::shared_ptr<const NearTerms>& terms) {
 }
 
 Answer NearCache::find(Exchange& exchange, TimePoint now) {
-  if (!exchange.is_plain_read()) return {};
+  if (!exchange.is_simple_read()) return {};
   Answer answer;
   if (const auto found = by_key_.find(exchange.key()); found != by_key_.end()) {
     const Entry& entry = *found->second;
@@ -45,7 +45,7 @@ Exchange& NearCache::watch(Exchange& exchange, TimePoint now) {
   twin.started = exchange.started;
   twin.size = free_watches_.back();
   free_watches_.pop_back();
-  watches_[twin.size] = {&exchange, slot, exchange.is_plain_read() ? stamps_->stamp(slot) : std::nullopt,
+  watches_[twin.size] = {&exchange, slot, exchange.is_simple_read() ? stamps_->stamp(slot) : std::nullopt,
                          now};
   return twin;
 }

@@ -1,4 +1,4 @@
-// One thread's own copies of values, which answer plain reads for a short time. It learns from the replies
+// One thread's own copies of values, which answer simple reads for a short time. It learns from the replies
 // that clients get, and tells the other threads of writes. To see those end, it sends a twin in place of each
 // request.
 #pragma once
@@ -41,7 +41,7 @@ class NearCache final : private Requester {
   struct Watch {
     Exchange* exchange;
     WriteStamps::Slot slot;
-    std::optional<std::uint64_t> stamp;  // Only for a plain read.
+    std::optional<std::uint64_t> stamp;  // Only for a simple read.
     TimePoint began;
   };
 

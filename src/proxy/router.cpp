@@ -85,7 +85,7 @@ Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
   if (view.topology->nodes()[route.from].outage) return nullptr;
   auto* const plan = static_cast<SpreadPlan*>(find_plan(view, exchange.key()));
   if (plan == nullptr) return start_plan<SpreadPlan>(view, exchange.key(), route, traffic_);
-  exchange.is_shared = plan->has_reader_waiting() && exchange.is_plain_read();
+  exchange.is_shared = plan->has_reader_waiting() && exchange.is_simple_read();
   return plan;
 }
 
@@ -111,7 +111,7 @@ Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
 
 [[gnu::noinline]] void Router::sample(const View& view, Exchange& exchange, TimePoint now) {
   Sketch::Use use = is_read(exchange.traits) ? Sketch::Use::owners_fetch : Sketch::Use::write;
-  if (exchange.is_plain_read()) use = Sketch::Use::fetch;
+  if (exchange.is_simple_read()) use = Sketch::Use::fetch;
   if (exchange.is_shared) use = Sketch::Use::free_read;
   const Route route = view.topology->route(exchange.key());
   sketch_.add(exchange.key(), route.position, route.from, use);

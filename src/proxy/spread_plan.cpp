@@ -25,7 +25,7 @@ std::string miss_of(std::string_view key) {
 }  // namespace
 
 bool SpreadPlan::has_reader_waiting() {
-  return jobs().size() > std::max(readers_, batch().size()) && jobs().back().exchange->is_plain_read();
+  return jobs().size() > std::max(readers_, batch().size()) && jobs().back().exchange->is_simple_read();
 }
 
 void SpreadPlan::advance(std::vector<Answer> answers, const Turn& turn) {
@@ -59,8 +59,8 @@ std::size_t SpreadPlan::send_job(const Job& job, TimePoint now) {
 }
 
 void SpreadPlan::begin_reads(const Turn& turn) {
-  const auto is_plain = [](const Job& job) { return job.exchange->is_plain_read(); };
-  readers_ = static_cast<std::size_t>(std::ranges::find_if_not(jobs(), is_plain) - jobs().begin());
+  const auto is_simple = [](const Job& job) { return job.exchange->is_simple_read(); };
+  readers_ = static_cast<std::size_t>(std::ranges::find_if_not(jobs(), is_simple) - jobs().begin());
   lease_.reset();
   if (readers_ == 0 || turn.now < caution_ends()) return pass_reads_on(turn.now);
   copy_ = choose_copy(turn);

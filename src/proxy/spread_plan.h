@@ -1,4 +1,4 @@
-// Serves one key that has copies. The plain reads that are waiting share one fetch, from the owner or from a
+// Serves one key that has copies. The simple reads that are waiting share one fetch, from the owner or from a
 // copy that is chosen by its share. A copy holds the owner's reply, be that a hit or a miss.
 //
 //   read:   copy --empty, and leased--> owner --> fill the copy, if the lease is still there
@@ -25,7 +25,7 @@ class SpreadPlan final : public BatchPlan {
         owner_(route.from),
         traffic_(traffic) {}
 
-  // Whether a plain read that is added now will share the fetch of another.
+  // Whether a simple read that is added now will share the fetch of another.
   [[nodiscard]] bool has_reader_waiting();
 
  private:

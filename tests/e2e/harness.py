@@ -6,9 +6,10 @@ import re
 import signal
 import socket
 import subprocess
+import threading
 import urllib.error
 import urllib.request
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from client import HOST
@@ -64,6 +65,32 @@ def hits(wire, keys):
 def stop(proxy):
     proxy.process.send(signal.SIGTERM)
     assert proxy.await_exit() == 0
+
+
+@contextmanager
+def repeating(step):
+    done, errors = threading.Event(), []
+
+    def run():
+        try:
+            while not done.is_set():
+                step()
+        except Exception as error:
+            errors.append(error)
+
+    thread = threading.Thread(target=run)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+    assert not errors
+
+
+def reading(proxy, key):
+    wire = proxy.wire()
+    return repeating(lambda: wire.ask(b"get %s\r\n" % key))
 
 
 class Wire:

@@ -7,7 +7,7 @@ import subprocess
 from html.parser import HTMLParser
 
 from client import HOST
-from harness import MCRING, PATIENCE, fill, hits, mcring, stop, until
+from harness import MCRING, PATIENCE, fill, hits, mcring, reading, stop, until
 from process import program
 
 KEYS = [b"key:%d" % number for number in range(300)]
@@ -30,9 +30,10 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.append(tag)
-        if tag == "tr" and attributes:
-            self.rows.append([])
-        if tag == "td":
+        if tag == "tr":
+            self.is_backend = bool(attributes)
+            self.rows += [[]] * self.is_backend
+        if tag == "td" and self.is_backend:
             self.cell = []
 
     def handle_data(self, text):
@@ -40,7 +41,7 @@ class Page(HTMLParser):
             self.cell.append(text)
 
     def handle_endtag(self, tag):
-        if tag == "td":
+        if tag == "td" and self.is_backend:
             self.rows[-1].append(self.cell[0])
             self.cell = None
 
@@ -53,7 +54,10 @@ def test_the_page_draws_each_backend_and_keeps_names_as_text(world, backends):
     names = [*HOSTILE, "c"]
     proxy = world.proxy([{"name": n, "address": b.address} for n, b in zip(names, backends)], handoff=False)
     fill(proxy.wire(), KEYS)
-    page, owners = Page(proxy), proxy.owners(KEYS)
+    with reading(proxy, b"<img/src=x>"):
+        until(lambda: proxy.status()["hot_keys"])
+        page, owners = Page(proxy), proxy.owners(KEYS)
+    assert '<td title="&lt;img/src=x&gt;">&lt;img/src=x&gt;</td>' in page.source
     shown = {name: (health, items) for name, health, share, requests, items, *rest in page.rows}
     assert shown == {name: ("up", str(owners.count(name))) for name in names}
     assert [page.tags.count(tag) for tag in ("script", "img", "path")] == [1, 0, 6]

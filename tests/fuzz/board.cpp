@@ -4,6 +4,7 @@
 #include "board/journal.h"
 #include "board/record.h"
 #include "ring/points.h"
+#include "routing/load_bound.h"
 #include "routing/places.h"
 #include "target.h"
 
@@ -16,7 +17,7 @@ bool is_quick_to_build(const RingConfig& ring) {
   });
 }
 
-void check_board(const Board& board) {
+void check_board(const Board& board, std::string_view heat) {
   const RecordPtr written = encode_board(board);
   require(encode_board(std::get<RecordPtr>(decode_board(written->text))->board)->text == written->text);
   if (!is_quick_to_build(board.from) || !is_quick_to_build(board.newest_ring())) return;
@@ -27,6 +28,12 @@ void check_board(const Board& board) {
       require(std::max(places.from.node, places.to.node) < topology->nodes().size());
     }
   }
+  if (board.stage != Stage::stable) return;
+  const Placement placement(board.from);
+  const auto wanted = LoadBound{1.25}.revise(board, placement, decode_heat(heat, placement));
+  Board next = board;
+  next.spread = step_towards(board.spread, wanted.value_or(Overflows{}), [] { return 1; });
+  require(std::holds_alternative<RecordPtr>(decode_board(encode_board(next)->text)));
 }
 
 void check_journal(std::string_view bucket) {
@@ -42,7 +49,7 @@ void check_journal(std::string_view bucket) {
 
 void fuzz(std::string_view input) {
   const Decoded decoded = decode_board(input);
-  if (const auto* const record = std::get_if<RecordPtr>(&decoded)) check_board((*record)->board);
+  if (const auto* const record = std::get_if<RecordPtr>(&decoded)) check_board((*record)->board, input);
   if (const std::optional<Claim> claim = decode_claim(input))
     require(decode_claim(encode_claim(*claim)).has_value());
   check_journal(input.substr(0, 600));

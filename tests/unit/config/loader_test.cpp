@@ -64,6 +64,19 @@ backends:
   CHECK(backends_of(config) == "b=10.0.0.1:2*0.5 10.0.0.2=10.0.0.2:11211*0.0 ");
 }
 
+TEST_CASE("the load is bounded by default, except under ketama, and the near cache is off") {
+  const auto pool_with = [](const std::string& lines) {
+    return load("backends: [a]\n" + lines).pools.front();
+  };
+  CHECK((pool_with("").bounded_load == 1.25 && !pool_with("").near_cache));
+  CHECK(pool_with("bounded_load: 2").bounded_load == 2);
+  CHECK_FALSE(pool_with("bounded_load: off").bounded_load);
+  CHECK_FALSE(pool_with("distribution: ketama").bounded_load);
+  CHECK(pool_with("bounded_load: true\ndistribution: ketama").bounded_load == 1.25);
+  CHECK(pool_with("near_cache: {prefixes: [a, 'b:'], ttl: 0.5s, max_memory: 2MiB}").near_cache ==
+        NearCacheConfig{{"a", "b:"}, 500ms, 2 * mib});
+}
+
 TEST_CASE("a file reads the same however it was saved or typed") {
   const std::string text = GENERATE(
       "\xef\xbb\xbf"
@@ -119,6 +132,15 @@ TEST_CASE("a bad file is refused with its line, cause and remedy") {
       {"backends: [a]\ntls: {certificate: c, client_ca: ''}\n", 2, "give a path"},
       {"backends: [a]\nlog_level: loud\n", 2, "debug, info, warning, error"},
       {"backends: [a]\ndrain_period: 5\n", 2, "with a unit"},
+      {"backends: [a]\nbounded_load: 125%\n", 2, "from 1.1 to 100"},
+      {"backends: [a]\nbounded_load: 1\n", 2, "from 1.1 to 100"},
+      {"backends: [a]\nbounded_load: nan\n", 2, "from 1.1 to 100"},
+      {"backends: [a]\nshow_keys: local\n", 2, "loopback, always, never"},
+      {"backends: [a]\nnear_cache: true\n", 2, "which keys, and for how long"},
+      {"backends: [a]\nnear_cache: {prefixes: x}\n", 2, "has no 'ttl'"},
+      {"backends: [a]\nnear_cache: {ttl: 1s}\n", 2, "has no 'prefixes'"},
+      {"backends: [a]\nnear_cache:\n  prefixes: x\n  ttl: 1\n", 4, "with a unit"},
+      {"backends: [a]\nnear_cache:\n  ttl: 1s\n  prefixes:\n    - flags:\n", 5, "in quotes"},
       {"threads: 1\n", 1, "'backends' is missing"},
       {"threads: 1\nbackends:\n", 2, "no backends"},
       {"- a\n- b\n", 1, "key: value"},

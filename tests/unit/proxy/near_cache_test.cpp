@@ -111,6 +111,10 @@ TEST_CASE("a flush empties the near cache of every worker") {
 TEST_CASE("the near cache answers what it knows, and asks for the rest") {
   Near near(std::make_shared<WriteStamps>(), 1h);
   near.fetch("x");
+  near.send("mg $ v f|");
+  near.step(0, "mg $ v f k|", "VA 1 f0 k$|x|");
+  near.heard.clear();
+  CHECK(near.holds("x"));
   near.send("mg $ s v f O1|");
   CHECK(near.has_heard("VA 1 s1 f0 O1|x|"));
   near.send("gets $|");

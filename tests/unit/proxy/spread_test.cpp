@@ -39,7 +39,7 @@ TEST_CASE("a copy is filled under a lease that was taken before the owner was re
   CHECK(hot.has_heard("VALUE $ 5 1|x|END|"));
 }
 
-TEST_CASE("one read of a copy answers all plain reads that wait, with the life of the original") {
+TEST_CASE("one read of a copy answers all simple reads that wait, with the life of the original") {
   Hot hot;
   hot.send("get $|mg $ t v O7 k|mg $ s f|");
   hot.copy_holds("VA 1 f5 t100 c2 k$|x", "f3 t1 c9");
