@@ -47,15 +47,16 @@ class AdminVisit : public std::enable_shared_from_this<AdminVisit> {
                 [self = shared_from_this()](Page page) { self->respond(std::move(page)); });
   }
 
-  // By the address that it has reached, since a service mesh hands remote visitors over from loopback.
-  // A web page can point a name of its own at loopback, so a browser must have been given no such name.
+  // A service mesh or a web page can lead a stranger to loopback, but under another name.
   [[nodiscard]] bool is_local() const {
     ErrorCode error;
     const Endpoint reached = socket_.local_endpoint(error);
     if (error) return false;
     if (reached.protocol().family() == AF_UNIX) return true;
     const Result<Address> host = parse_address(request_.get()[http::field::host], default_admin_port);
-    return is_loopback(reached) && host && (host->kind == Address::Kind::ip || host->host == "localhost");
+    if (!host || !is_this_host(reached)) return false;
+    return host->kind == Address::Kind::ip ? is_this_host(literal_endpoint(*host))
+                                           : host->host == "localhost";
   }
 
   void respond(Page page) {

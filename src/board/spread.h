@@ -27,7 +27,7 @@ struct KeyId {
   Position position = 0;
   std::uint64_t digest = 0;  // Of 53 bits.
 
-  auto operator<=>(const KeyId&) const = default;
+  auto operator<=>(const KeyId&) const = default;  // NOLINT(modernize-use-nullptr): it misreads this.
 };
 
 // A part of a key's reads, for a backend other than its owner.

@@ -30,6 +30,7 @@ class Setting {
   [[nodiscard]] const std::string& key() const { return key_; }
   [[nodiscard]] int line() const { return line_; }
   [[nodiscard]] bool is_map() const { return value_.IsMap(); }
+  [[nodiscard]] bool is_list() const { return value_.IsSequence(); }
 
   // The entries of a map, with merge keys applied. Each must be one of `known`, and appear once.
   [[nodiscard]] std::vector<Setting> entries(std::span<const std::string_view> known) const;

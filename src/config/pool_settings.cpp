@@ -57,15 +57,18 @@ HandoffConfig read_handoff(const Setting& section) {
   return handoff;
 }
 
-std::string read_prefix(const Setting& item) {
+std::string read_prefix(const Setting& item, const Setting& list) {
   if (item.is_map()) item.refuse("put a prefix that ends in a colon in quotes, as \"session:\"");
+  if (!list.is_list() && item.text().find(',') != std::string::npos)
+    item.refuse("write prefixes as a list, such as [\"a:\", \"b:\"], also one that holds a comma");
   return item.read(parse_prefix);
 }
 
 std::optional<NearCacheConfig> read_near_cache(const Setting& section) {
   constexpr std::string_view example = "as {prefixes: [\"flags:\"], ttl: 100ms}";
   if (!section.is_map()) {
-    if (const Result<bool> is_on = parse_switch(section.text()); is_on && !*is_on) return std::nullopt;
+    if (const Result<bool> is_on = parse_switch(section.is_list() ? "" : section.text()); is_on && !*is_on)
+      return std::nullopt;
     section.refuse(fmt::format("'near_cache' must say which keys, and for how long, {}", example));
   }
   NearCacheConfig near;
@@ -76,7 +79,7 @@ std::optional<NearCacheConfig> read_near_cache(const Setting& section) {
     for (const Setting& item : setting.items()) {
       if (near.prefixes.size() == max_prefixes)
         item.refuse(fmt::format("'near_cache' takes at most {} prefixes; remove some", max_prefixes));
-      near.prefixes.push_back(read_prefix(item));
+      near.prefixes.push_back(read_prefix(item, setting));
     }
   }
   if (near.prefixes.empty() || near.ttl.count() == 0)
@@ -113,7 +116,7 @@ void read_prefixes(const Setting& setting, PoolConfig& pool, Claims& claims) {
   for (const Setting& item : setting.items()) {
     if (claims.count("prefixes") == max_prefixes)
       item.refuse(fmt::format("all pools together take at most {} prefixes; remove some", max_prefixes));
-    claims.add("prefixes", pool.prefixes.emplace_back(read_prefix(item)), pool, item);
+    claims.add("prefixes", pool.prefixes.emplace_back(read_prefix(item, setting)), pool, item);
   }
 }
 
@@ -165,6 +168,16 @@ PoolConfig read_named_pool(const Setting& section, Claims& claims) {
   return pool;
 }
 
+// Such a prefix would be accepted and do nothing.
+void refuse_near_prefixes_of(const PoolConfig& pool, const NearCacheConfig& near, const Setting& section) {
+  for (const std::string& prefix : near.prefixes) {
+    if (std::ranges::any_of(pool.prefixes,
+                            [&](const std::string& taken) { return prefix.starts_with(taken); }))
+      section.refuse(fmt::format(
+          "keys that start with {} go to this pool; move that prefix to a 'near_cache' here", quote(prefix)));
+  }
+}
+
 }  // namespace
 
 std::vector<PoolConfig> read_pools(const std::vector<Setting>& settings) {
@@ -181,6 +194,7 @@ std::vector<PoolConfig> read_pools(const std::vector<Setting>& settings) {
       section.refuse(fmt::format("a proxy takes at most {} pools; remove some", max_pools));
     PoolConfig& pool = pools.emplace_back(read_named_pool(section, claims));
     if (pool.prefixes.empty()) continue;
+    refuse_near_prefixes_of(pool, pools.front().near_cache.value_or(NearCacheConfig{}), section);
     // A listener of its own must not be a way round them.
     pool.security.tls = pools.front().security.tls;
     pool.security.auth = pools.front().security.auth;

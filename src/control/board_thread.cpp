@@ -18,7 +18,7 @@ BoardThread::BoardThread(const Commons& commons, const HealthTable& link_health,
       access_(commons.access),
       log_prefix_(wish.pool.name == default_pool ? "" : "pool " + wish.pool.name + ": "),
       coordinating_(loop_.flushes, loop_.deadlines, [this] { return run_coordinator(); }),
-      pool_(loop_, *this, commons, 1, {[](std::uint64_t /*serial*/) {}, [](const Heat& /*heat*/) {}}),
+      pool_(loop_, *this, commons, 1, [](std::uint64_t /*serial*/) {}),
       coordinator_(*this, std::move(setup), std::move(wish)) {}
 
 BoardThread::~BoardThread() {
@@ -42,12 +42,6 @@ void BoardThread::configure(Wish wish) {
 
 void BoardThread::on_oldest_topology(std::size_t worker, std::uint64_t serial) {
   asio::post(loop_.io, [this, worker, serial] { coordinator_.on_oldest_topology(worker, serial); });
-}
-
-void BoardThread::on_heat(std::size_t worker, Heat heat) {
-  asio::post(loop_.io, [this, worker, heat = std::move(heat)]() mutable {
-    coordinator_.on_heat(worker, std::move(heat));
-  });
 }
 
 void BoardThread::take_census(Census::Done done) {

@@ -37,7 +37,6 @@ class BoardThread final : private Surroundings, private PoolHost {
   void start(std::vector<Endpoint> own_endpoints);
   void configure(Wish wish);
   void on_oldest_topology(std::size_t worker, std::uint64_t serial);
-  void on_heat(std::size_t worker, Heat heat);
 
   // `done` is called on this thread.
   void take_census(Census::Done done);

@@ -44,12 +44,12 @@ void PoolControl::take_pool(const PoolConfig& pool) {
   if (board_) board_->configure(status_.wish);
 }
 
-void PoolControl::prepare_board(std::function<void(const Grant&)> grant) {
+void PoolControl::prepare_board(std::vector<Sketch*> sketches, std::function<void(const Grant&)> grant) {
   std::random_device random;
   const Coordinator::Setup setup{
       .name = fmt::format("{} ({})", asio::ip::host_name(), process_.listen.to_string()),
       .seed = (std::uint64_t{random()} << 32U) | random(),
-      .workers = process_.threads,
+      .sketches = std::move(sketches),
       .moved_keys = status_.moved_keys};
   const auto report = [this](const HandoffReport& handoff) {
     asio::post(io_, [this, handoff] { take_report(handoff); });

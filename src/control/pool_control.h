@@ -18,7 +18,7 @@ class PoolControl {
   void follow(const PoolConfig& file, const DnsConfig& dns);
 
   // Once its first ring is known. `grant` is called on the board's thread.
-  void prepare_board(std::function<void(const Grant&)> grant);
+  void prepare_board(std::vector<Sketch*> sketches, std::function<void(const Grant&)> grant);
   [[nodiscard]] BoardThread& board() { return *board_; }
 
   // `done` is called later, on this thread.

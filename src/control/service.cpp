@@ -45,7 +45,9 @@ Service::Service(asio::io_context& io, const Config& config, ConfigSource source
     for (const Address& address : config.pools[pool].listen)
       listeners_.emplace_back(workers_.front().io(), address,
                               [this, pool](Accepted client) { distribute(pool, client); });
-    pools_[pool].prepare_board([this, pool](const Grant& grant) {
+    std::vector<Sketch*> sketches;
+    for (Worker& worker : workers_) sketches.push_back(&worker.sketch(pool));
+    pools_[pool].prepare_board(std::move(sketches), [this, pool](const Grant& grant) {
       for (Worker& worker : workers_) worker.accept(pool, grant);
     });
   }
@@ -67,12 +69,10 @@ void Service::take_file(const Config& config) {
 void Service::add_worker(const Config& config) {
   std::vector<Worker::Share> shares;
   for (PoolControl& pool : pools_) {
-    const std::size_t worker = workers_.size();
-    shares.push_back(
-        {pool.commons(),
-         config.pools[shares.size()].prefixes,
-         {[&pool, worker](std::uint64_t serial) { pool.board().on_oldest_topology(worker, serial); },
-          [&pool, worker](Heat heat) { pool.board().on_heat(worker, std::move(heat)); }}});
+    shares.push_back({pool.commons(), config.pools[shares.size()].prefixes,
+                      [&pool, worker = workers_.size()](std::uint64_t serial) {
+                        pool.board().on_oldest_topology(worker, serial);
+                      }});
   }
   workers_.emplace_back(status_.process, shares, connections_per_backend_);
 }

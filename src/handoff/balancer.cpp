@@ -5,7 +5,6 @@
 
 #include "board/keys.h"
 #include "board/timing.h"
-#include "routing/sketch.h"
 
 namespace mcring {
 namespace {
@@ -15,6 +14,13 @@ constexpr std::size_t max_mailboxes = 8;
 constexpr std::size_t max_fleet_keys = 4 * Sketch::max_keys;
 // A new board costs every proxy a fetch, so a short burst does not get one.
 constexpr unsigned runs_before_change = 3;
+constexpr Duration barring_time = std::chrono::minutes(1);
+
+template <typename Thing>
+void add_barred(std::map<Thing, TimePoint>& barred, TimePoint now, std::set<Thing>& things) {
+  std::erase_if(barred, [&](const auto& entry) { return entry.second <= now; });
+  for (const auto& [thing, until] : barred) things.insert(thing);
+}
 
 std::vector<Address> mailboxes_of(const Record& record) {
   const auto count = static_cast<std::ptrdiff_t>(std::min(record.licensors.size(), max_mailboxes));
@@ -25,23 +31,25 @@ void blend(Heat& average, const Heat& latest, double weight, std::size_t max_key
   average.scale(1 - weight);
   average.add(latest, weight);
   average.keep_hottest(max_keys);
+  average.complaints.clear();
 }
 
 }  // namespace
 
 void Balancer::run(TimePoint now, const Situation& situation) {
-  next_run_ = now + Sketch::window;
+  const Duration elapsed = now - std::exchange(ran_at_, now);
   Heat heat;
-  for (const Heat& one : by_worker_) heat.add(one);
+  for (Sketch* const sketch : sketches_) heat.add(sketch->harvest(elapsed));
   heat.keep_hottest(Sketch::max_keys);
   blend(own_, heat, 0.5, Sketch::max_keys);
 
   const bool takes_part = situation.record && situation.bound;
   if (takes_part && situation.drives) {
     heat.add(collect_post(situation));
+    hear(heat.complaints, situation.record->board);
     blend(fleet_, heat, 0.25, max_fleet_keys);
   } else {
-    if (takes_part && !heat.owners.empty()) post(heat, *situation.record);
+    if (takes_part && !heat.empty()) post(heat, *situation.record);
     post_.clear();
     fleet_ = {};
   }
@@ -75,12 +83,23 @@ Heat Balancer::collect_post(const Situation& situation) {
   return heat;
 }
 
+void Balancer::hear(const std::set<Complaint>& complaints, const Board& board) {
+  for (const auto& [overflow, state, id] : board.spread) {
+    if (complaints.contains({id, Complaint::Kind::out_of_reach}))
+      barred_hosts_[overflow.host] = ran_at_ + barring_time;
+    if (complaints.contains({id, Complaint::Kind::useless}))
+      barred_keys_[overflow.key] = ran_at_ + barring_time;
+  }
+}
+
 void Balancer::revise(const Situation& situation) {
   const RecordPtr record = situation.drives ? situation.record : nullptr;
   if (std::exchange(revised_, record) != record) runs_wanting_change_ = 0;
   overflows_.reset();
   if (!record || (fleet_.empty() && record->board.spread.empty())) return;
-  const LoadBound bound{situation.bound.value_or(1), worth_, situation.silent};
+  LoadBound bound{situation.bound.value_or(1), worth_, situation.silent};
+  add_barred(barred_hosts_, ran_at_, bound.silent);
+  add_barred(barred_keys_, ran_at_, bound.unfit);
   std::optional<Overflows> wanted = bound.revise(record->board, *situation.placement, fleet_);
   runs_wanting_change_ = wanted ? runs_wanting_change_ + 1 : 0;
   if (runs_wanting_change_ >= runs_before_change) overflows_ = std::move(wanted);

@@ -10,6 +10,7 @@
 #include "board/messenger.h"
 #include "board/record.h"
 #include "routing/load_bound.h"
+#include "routing/sketch.h"
 
 namespace mcring {
 
@@ -24,16 +25,12 @@ class Balancer {
     Addresses silent;
   };
 
-  Balancer(Messenger& messenger, std::size_t workers, Worth worth, std::uint64_t seed)
-      : messenger_(messenger), worth_(worth), random_(seed), by_worker_(workers) {}
+  Balancer(Messenger& messenger, std::vector<Sketch*> sketches, Worth worth, std::uint64_t seed)
+      : messenger_(messenger), sketches_(std::move(sketches)), worth_(worth), random_(seed) {}
 
-  void take(std::size_t worker, Heat heat) { by_worker_[worker] = std::move(heat); }
-
-  [[nodiscard]] bool is_due(TimePoint now) const { return now >= next_run_; }
-  // Call when it is due.
+  // Call from wake_at() on.
   void run(TimePoint now, const Situation& situation);
-  // When it is idle, any later time will do.
-  [[nodiscard]] TimePoint wake_at() const { return own_.empty() && fleet_.empty() ? never : next_run_; }
+  [[nodiscard]] TimePoint wake_at() const { return ran_at_ + Sketch::window; }
 
   [[nodiscard]] const Heat& own_heat() const { return own_; }
   // What the copies on that board should become, if they should change.
@@ -44,16 +41,21 @@ class Balancer {
  private:
   void post(const Heat& heat, const Record& record);
   [[nodiscard]] Heat collect_post(const Situation& situation);
+  void hear(const std::set<Complaint>& complaints, const Board& board);
   void revise(const Situation& situation);
 
   Messenger& messenger_;
+  std::vector<Sketch*> sketches_;
   Worth worth_;
   std::mt19937_64 random_;
-  std::vector<Heat> by_worker_;  // The latest of each.
-  Heat own_;                     // Both are averages over the last seconds.
+
+  Heat own_;  // Both are averages over the last seconds.
   Heat fleet_;
   std::vector<std::shared_ptr<const Response>> post_;
-  TimePoint next_run_ = long_ago;
+  TimePoint ran_at_ = long_ago;
+  // Until when they are left out.
+  std::map<Address, TimePoint> barred_hosts_;
+  std::map<KeyId, TimePoint> barred_keys_;
   RecordPtr revised_;
   unsigned runs_wanting_change_ = 0;
   std::optional<Overflows> overflows_;

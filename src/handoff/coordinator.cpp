@@ -13,8 +13,8 @@ Coordinator::Coordinator(Surroundings& surroundings, Setup setup, Wish wish)
     : surroundings_(surroundings),
       setup_(std::move(setup)),
       courier_(surroundings),
-      balancer_(courier_, setup_.workers, setup_.worth, setup_.seed),
-      oldest_in_use_(setup_.workers) {
+      balancer_(courier_, setup_.sketches, setup_.worth, setup_.seed),
+      oldest_in_use_(setup_.sketches.size()) {
   take(std::move(wish));
   grant_ = {make_topology(nullptr), poller_ ? long_ago : never};
 }
@@ -43,7 +43,7 @@ void Coordinator::take_near_cache() {
   const std::optional<NearCacheConfig>& wanted = wish_.pool.near_cache;
   if (near_ ? wanted == near_->config : !wanted) return;
   if (!stamps_) stamps_ = std::make_shared<WriteStamps>();
-  near_ = wanted ? std::make_shared<const NearTerms>(*wanted, setup_.workers, stamps_) : nullptr;
+  near_ = wanted ? std::make_shared<const NearTerms>(*wanted, setup_.sketches.size(), stamps_) : nullptr;
   if (!std::exchange(near_shut_until_, serial_ + 1)) stamps_->begin_write(WriteStamps::all_keys);
 }
 
@@ -54,11 +54,6 @@ void Coordinator::on_oldest_topology(std::size_t worker, std::uint64_t serial) {
     stamps_->end_write(WriteStamps::all_keys);
   }
   surroundings_.wake();
-}
-
-void Coordinator::on_heat(std::size_t worker, Heat heat) {
-  balancer_.take(worker, std::move(heat));
-  if (balancer_.wake_at() == never) surroundings_.wake();
 }
 
 void Coordinator::stop() {
@@ -146,7 +141,7 @@ TimePoint Coordinator::run_readmissions(TimePoint now) {
 }
 
 TimePoint Coordinator::run_balancer(TimePoint now) {
-  if (!balancer_.is_due(now)) return balancer_.wake_at();
+  if (now < balancer_.wake_at()) return balancer_.wake_at();
   Balancer::Situation situation;
   if (poller_ && poller_->record() && poller_->record()->board.stage == Stage::stable) {
     const RecordPtr& record = poller_->record();

@@ -30,7 +30,7 @@ class Coordinator {
   struct Setup {
     std::string name;  // Of this proxy.
     std::uint64_t seed = 0;
-    std::size_t workers = 1;
+    std::vector<Sketch*> sketches;                           // One for each worker.
     std::shared_ptr<std::atomic<std::uint64_t>> moved_keys;  // Counts the moves that requests make.
     Duration grace = timing::grace;
     std::size_t dump_capacity = Dump::default_capacity;
@@ -51,7 +51,7 @@ class Coordinator {
   // Each of these asks to be woken.
   void configure(Wish wish);
   void on_oldest_topology(std::size_t worker, std::uint64_t serial);
-  void on_heat(std::size_t worker, Heat heat);
+
   void stop();
 
   // Call when woken, and by the time that it returns.

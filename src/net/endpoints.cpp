@@ -39,8 +39,9 @@ std::string ip_of(const Endpoint& endpoint) {
   return as_tcp(endpoint).address().to_string();
 }
 
-bool is_loopback(const Endpoint& endpoint) {
-  return as_tcp(endpoint).address().is_loopback();
+bool is_this_host(const Endpoint& endpoint) {
+  const asio::ip::address host = as_tcp(endpoint).address();
+  return host.is_loopback() || host.is_unspecified();
 }
 
 bool reaches(const Endpoint& local, const Endpoint& remote, const Endpoint& bound) {

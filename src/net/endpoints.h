@@ -18,7 +18,7 @@ namespace mcring {
 // These are for an endpoint that is not a Unix socket.
 [[nodiscard]] Subnet host_of(const Endpoint& endpoint);
 [[nodiscard]] std::string ip_of(const Endpoint& endpoint);
-[[nodiscard]] bool is_loopback(const Endpoint& endpoint);
+[[nodiscard]] bool is_this_host(const Endpoint& endpoint);  // Loopback, or no address in particular.
 
 // Whether a connection from `local` to `remote` ends at a socket of this host that is bound to `bound`.
 [[nodiscard]] bool reaches(const Endpoint& local, const Endpoint& remote, const Endpoint& bound);

@@ -52,6 +52,7 @@ Answer answer_meta(const KnownItem& item, KeyEcho echo, std::string_view key, st
     if (flag == "s") is_known = add_flag(flags, flag, size);
     if (flag.starts_with('O')) flags.add(flag);
     if (flag == "k" && echo == KeyEcho::asked) {
+      is_known = !item.may_have_base64_key;
       flags.add(flag);
       flags.append(key);
     }
@@ -90,6 +91,7 @@ std::optional<KnownItem> KnownItem::in(const Bytes& reply, std::string_view key)
       case 'O': break;
       default:
         if (flag.front() != 'k' || rest != key) return std::nullopt;
+        item.may_have_base64_key = false;
     }
   }
   return item;
@@ -102,6 +104,14 @@ Answer KnownItem::answer(const RequestTraits& traits, std::string_view key, std:
 
 void KnownItem::age(std::int64_t seconds) {
   if (seconds_left > 0) seconds_left = std::max<std::int64_t>(seconds_left.value_or(0) - seconds, 1);
+}
+
+void KnownItem::complete_from(const KnownItem& other) {
+  if (other.flags) flags = other.flags;
+  if (other.token) token = other.token;
+  if (other.seconds_left) seconds_left = other.seconds_left;
+  may_be_stale = may_be_stale && other.may_be_stale;
+  may_have_base64_key = may_have_base64_key && other.may_have_base64_key;
 }
 
 // Whatever memcached might refuse is left to it.

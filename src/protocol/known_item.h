@@ -21,12 +21,15 @@ struct KnownItem {
   [[nodiscard]] Answer answer(const RequestTraits& traits, std::string_view key, std::string_view line) const;
 
   void age(std::int64_t seconds);
+  void complete_from(const KnownItem& other);
 
   std::string_view data;  // With its CRLF.
   std::optional<std::uint32_t> flags;
   std::optional<std::uint64_t> token;
   std::optional<std::int64_t> seconds_left;
-  bool may_be_stale = false;  // Only an `mg` is told of that.
+  // Only an `mg` is told of the first, and only with the flag `k` of the second.
+  bool may_be_stale = false;
+  bool may_have_base64_key = true;
 };
 
 // Whether it only asks for the value, flags, size or life of an item. Every binary read comes with a token,

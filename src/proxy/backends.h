@@ -6,7 +6,6 @@
 #include "base/clock.h"
 #include "protocol/pool_reply.h"
 #include "proxy/link.h"
-#include "routing/heat.h"
 #include "routing/topology.h"
 
 namespace mcring {
@@ -21,8 +20,6 @@ class Backends {
 
   // Asks for a call of Router::run(), at the end of this turn.
   virtual void wake_router() = 0;
-
-  virtual void report_heat(Heat heat) = 0;  // Twice a second while there is any, and once when it has gone.
 
   // Has every client try again to dispatch.
   virtual void wake_clients() = 0;

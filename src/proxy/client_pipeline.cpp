@@ -195,11 +195,12 @@ void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
     on_near_hit(exchange);
 }
 
-[[gnu::noinline]] void ClientPipeline::on_near_hit(Exchange& exchange) {
-  const Bytes reply = std::exchange(exchange.reply, {});
-  const ReplyKind of_meta = reply.view.starts_with("VA") ? ReplyKind::meta_value : ReplyKind::meta_done;
-  on_reply(exchange, is_retrieval(exchange.traits.command) ? ReplyKind::value : of_meta, Payload::of(reply),
-           legs_[exchange.leg].opened_at());
+// It is never shed: the requests after it are being sent, and a second fetch could see them.
+[[gnu::noinline, gnu::flatten]] void ClientPipeline::on_near_hit(Exchange& exchange) {
+  const Leg& leg = legs_[exchange.leg];
+  leave_backend(exchange);
+  leg.router().traffic().latency.observe(exchange.started, leg.opened_at());
+  finish(exchange, Traffic::Outcome::hit, std::exchange(exchange.reply, {}));
 }
 
 [[gnu::flatten]] void ClientPipeline::on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply,
@@ -226,7 +227,7 @@ void ClientPipeline::on_sent(Exchange& exchange, Admission admission) {
   if (failure == Failure::connection_lost && can_resend(exchange, queue_))
     return shed(exchange, ClientWindow::unknown_value);
   exchange.failed = true;
-  legs_[exchange.leg].router().retries().note_failure(exchange);
+  if (failure != Failure::copy_left) legs_[exchange.leg].router().retries().note_failure(exchange);
   finish_without_backend(exchange, backend_unavailable);
 }
 

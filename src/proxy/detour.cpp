@@ -213,8 +213,10 @@ void Detour::let_reads_pass() {
   Jobs reads;
   Jobs others;
   for (Job& job : jobs()) {
-    if (!is_read(job)) writers.insert(job.exchange->requester);
-    (writers.contains(job.exchange->requester) ? others : reads).push_back(std::move(job));
+    const Requester* const requester = job.exchange->requester;
+    const Requester* const client = requester == nullptr ? nullptr : requester->client_of(*job.exchange);
+    if (!is_read(job)) writers.insert(client);
+    (writers.contains(client) ? others : reads).push_back(std::move(job));
   }
   std::ranges::move(others, std::back_inserter(reads));
   jobs() = std::move(reads);

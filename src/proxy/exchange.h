@@ -27,6 +27,7 @@ struct Exchange;
 enum class Failure : std::uint8_t {
   backend_down,
   connection_lost,  // The backend may answer on a new connection.
+  copy_left,        // The owner has taken the write, so there is nothing to delete there.
 };
 
 // Whoever waits for exchanges. Exactly one of these is called for each that a backend takes.
@@ -37,6 +38,8 @@ class Requester {
   virtual void on_reply(Exchange& exchange, ReplyKind kind, const Payload& reply, TimePoint now) = 0;
   // The request may or may not have taken effect.
   virtual void on_failure(Exchange& exchange, Failure failure) = 0;
+  // Whose requests this one must keep its order with.
+  [[nodiscard]] virtual const Requester* client_of(const Exchange& /*exchange*/) const { return this; }
 
  protected:
   ~Requester() = default;

@@ -7,6 +7,10 @@ constexpr std::size_t entry_overhead = 256;  // With its place in the index, and
 constexpr std::size_t values_in_limit = 8;   // Of the largest size.
 constexpr Duration least_between_expiries = std::chrono::milliseconds(100);
 
+WriteStamps::Slot slot_of(std::string_view key) {
+  return key.empty() ? WriteStamps::all_keys : std::hash<std::string_view>{}(key) % WriteStamps::all_keys;
+}
+
 }  // namespace
 
 void NearCache::follow(const std::shared_ptr<const NearTerms>& terms) {
@@ -21,7 +25,7 @@ Answer NearCache::find(Exchange& exchange, TimePoint now) {
   Answer answer;
   if (const auto found = by_key_.find(exchange.key()); found != by_key_.end()) {
     const Entry& entry = *found->second;
-    if (now < entry.expires && stamps_->stamp(entry.slot) == entry.stamp) {
+    if (is_good(entry, now)) {
       KnownItem item = entry.item;
       item.age(std::chrono::floor<std::chrono::seconds>(now - entry.asked_at).count());
       answer = item.answer(exchange.traits, exchange.key(), exchange.line());
@@ -32,9 +36,7 @@ Answer NearCache::find(Exchange& exchange, TimePoint now) {
 }
 
 Exchange& NearCache::watch(Exchange& exchange, TimePoint now) {
-  const WriteStamps::Slot slot = names_key(exchange.traits.command)
-                                     ? WriteStamps::slot_of(std::hash<std::string_view>{}(exchange.key()))
-                                     : WriteStamps::all_keys;
+  const WriteStamps::Slot slot = slot_of(exchange.key());
   if (!is_read(exchange.traits)) stamps_->begin_write(slot);
   if (free_watches_.empty()) {
     free_watches_.push_back(static_cast<std::uint32_t>(watches_.size()));
@@ -50,6 +52,12 @@ Exchange& NearCache::watch(Exchange& exchange, TimePoint now) {
   return twin;
 }
 
+void NearCache::forget(std::string_view key) {
+  if (!stamps_) return;
+  stamps_->begin_write(slot_of(key));
+  stamps_->end_write(slot_of(key));
+}
+
 Exchange& NearCache::end_watch(Exchange& twin) {
   const Watch& watch = watches_[twin.size];
   if (!is_read(twin.traits)) stamps_->end_write(watch.slot);
@@ -61,7 +69,7 @@ Exchange& NearCache::end_watch(Exchange& twin) {
 
 [[gnu::noinline]] void NearCache::on_reply(Exchange& twin, ReplyKind kind, const Payload& reply,
                                            TimePoint now) {
-  learn(watches_[twin.size], twin, reply.data);
+  if (kind != ReplyKind::meta_done) learn(watches_[twin.size], twin, reply.data);
   end_watch(twin).answer(kind, reply, now);
 }
 
@@ -72,23 +80,38 @@ Exchange& NearCache::end_watch(Exchange& twin) {
 // Time counts from when the value was asked for, since the reply may have been long on its way.
 void NearCache::learn(const Watch& watch, Exchange& twin, std::string_view reply) {
   if (!terms_ || !watch.stamp || watch.stamp != stamps_->stamp(watch.slot)) return;
-  if (const auto old = by_key_.find(twin.key()); old != by_key_.end()) drop(old->second);
   std::optional<KnownItem> item = KnownItem::in(Bytes::constant(reply), twin.key());
-  if (!item || item->data.size() > terms_->bytes_per_worker / values_in_limit) return;
-  if (item->token && twin.has_envelope()) *item->token += twin.envelope().salt;
-  Duration life = terms_->config.ttl;
-  if (item->seconds_left >= 0)
-    life = std::min<Duration>(life, std::chrono::seconds(item->seconds_left.value_or(0) - 1));
+  TimePoint expires = watch.began + terms_->config.ttl;
+  if (item && item->token > 0U && twin.has_envelope())
+    item->token = item->token.value_or(0) + twin.envelope().salt;
+  if (item && item->seconds_left >= 0)
+    expires = std::min(expires, watch.began + std::chrono::seconds(item->seconds_left.value_or(0) - 1));
 
-  const std::size_t size = twin.key().size() + item->data.size();
+  if (const auto found = by_key_.find(twin.key()); found != by_key_.end()) {
+    Entry& entry = *found->second;
+    // Clients that ask for different things would otherwise take turns at missing.
+    if (item && is_good(entry, watch.began) && entry.item.data == item->data) {
+      item->age(std::chrono::ceil<std::chrono::seconds>(entry.asked_at - watch.began).count());
+      entry.item.complete_from(*item);
+      entry.expires = std::min(entry.expires, expires);
+      return;
+    }
+    drop(found->second);
+  }
+  if (item && item->data.size() <= terms_->bytes_per_worker / values_in_limit)
+    keep(watch, twin.key(), *item, expires);
+}
+
+void NearCache::keep(const Watch& watch, std::string_view key, const KnownItem& item, TimePoint expires) {
+  const std::size_t size = key.size() + item.data.size();
   while (!entries_.empty() && traffic_.near_bytes.value() + size + entry_overhead > terms_->bytes_per_worker)
     drop(entries_.begin());
   if (entries_.empty()) wake_();
-  Entry& entry = entries_.emplace_back(
-      Entry{{}, *item, watch.slot, watch.stamp.value_or(0), watch.began, watch.began + life});
+  Entry& entry =
+      entries_.emplace_back(Entry{{}, item, watch.slot, watch.stamp.value_or(0), watch.began, expires});
   entry.bytes.reserve(size);
-  entry.bytes.append(twin.key()).append(item->data);
-  entry.item.data = std::string_view(entry.bytes).substr(twin.key().size());
+  entry.bytes.append(key).append(item.data);
+  entry.item.data = std::string_view(entry.bytes).substr(key.size());
   by_key_.emplace(entry.key(), std::prev(entries_.end()));
   traffic_.near_bytes.add(size + entry_overhead);
 }

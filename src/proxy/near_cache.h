@@ -34,6 +34,9 @@ class NearCache final : private Requester {
   // For one of those that was refused.
   void cancel(Exchange& twin) { static_cast<void>(end_watch(twin)); }
 
+  // Takes a value from all threads, or with no key all values.
+  void forget(std::string_view key);
+
   // Frees the values that are too old, and returns when more will be.
   [[nodiscard]] TimePoint expire(TimePoint now);
 
@@ -59,8 +62,15 @@ class NearCache final : private Requester {
 
   void on_reply(Exchange& twin, ReplyKind kind, const Payload& reply, TimePoint now) override;
   void on_failure(Exchange& twin, Failure failure) override;
+  [[nodiscard]] const Requester* client_of(const Exchange& twin) const override {
+    return watches_[twin.size].exchange->requester;
+  }
+  [[nodiscard]] bool is_good(const Entry& entry, TimePoint now) const {
+    return now < entry.expires && stamps_->stamp(entry.slot) == entry.stamp;
+  }
   [[nodiscard]] Exchange& end_watch(Exchange& twin);
   void learn(const Watch& watch, Exchange& twin, std::string_view reply);
+  void keep(const Watch& watch, std::string_view key, const KnownItem& item, TimePoint expires);
   void drop(Entries::iterator entry);
 
   Traffic& traffic_;

@@ -59,12 +59,17 @@ bool Plan::carry_value(bool wanted) {
 }
 
 void Plan::conclude_front(const Answer& answer, TimePoint now) {
+  if (answer.came()) return take_front().answer(answer.kind, Payload::of(answer.bytes), now);
+  take_front().fail(answer.fate == Answer::Fate::interrupted ? Failure::connection_lost
+                                                             : Failure::backend_down);
+}
+
+Exchange& Plan::take_front() {
   Exchange& exchange = *jobs_.front().exchange;
   view_.backlog.writes -= is_read(exchange.traits) ? 0U : 1U;
   view_.backlog.bytes -= jobs_.front().data.view.size();
   jobs_.pop_front();
-  if (answer.came()) return exchange.answer(answer.kind, Payload::of(answer.bytes), now);
-  exchange.fail(answer.fate == Answer::Fate::interrupted ? Failure::connection_lost : Failure::backend_down);
+  return exchange;
 }
 
 }  // namespace mcring

@@ -63,6 +63,7 @@ class Plan {
 
   void add_first(Job job);
   void conclude_front(const Answer& answer, TimePoint now);
+  [[nodiscard]] Exchange& take_front();  // To conclude it some other way.
 
   [[nodiscard]] Jobs& jobs() { return jobs_; }
   [[nodiscard]] std::size_t requests_sent() const { return errand_.size(); }

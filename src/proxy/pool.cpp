@@ -6,11 +6,11 @@
 
 namespace mcring {
 
-Pool::Pool(Loop& loop, PoolHost& host, const Commons& commons, std::size_t lanes, Listeners listeners)
+Pool::Pool(Loop& loop, PoolHost& host, const Commons& commons, std::size_t lanes, OnOldest on_oldest)
     : loop_(loop),
       host_(host),
       commons_(commons),
-      listeners_(std::move(listeners)),
+      on_oldest_(std::move(on_oldest)),
       lanes_(lanes),
       routing_(loop.flushes, loop.deadlines, [this] { return run_router(); }),
       router_(*this, std::random_device{}()) {}
@@ -47,7 +47,7 @@ void Pool::keep_only(const std::vector<const Topology*>& in_use) {
     // If the address returns before these are done, new requests must queue behind theirs.
     return std::ranges::all_of(entry.second, [](const auto& connection) { return connection->finished(); });
   });
-  if (!in_use.empty()) listeners_.oldest(in_use.front()->settings().serial);
+  if (!in_use.empty()) on_oldest_(in_use.front()->settings().serial);
 }
 
 TimePoint Pool::run_router() {

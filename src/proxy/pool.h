@@ -35,14 +35,10 @@ class PoolHost {
 
 class Pool final : private Backends {
  public:
-  // Both are called on its thread.
-  struct Listeners {
-    std::function<void(std::uint64_t serial)>
-        oldest;  // No request is left under a topology with a lower one.
-    std::function<void(Heat)> heat;
-  };
+  // Is told that no request is left under a topology with a lower serial number.
+  using OnOldest = std::function<void(std::uint64_t serial)>;
 
-  Pool(Loop& loop, PoolHost& host, const Commons& commons, std::size_t lanes, Listeners listeners);
+  Pool(Loop& loop, PoolHost& host, const Commons& commons, std::size_t lanes, OnOldest on_oldest);
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
@@ -56,7 +52,6 @@ class Pool final : private Backends {
   [[nodiscard]] std::vector<Link*> connect(const Topology::Node& node, Duration timeout) override;
   void keep_only(const std::vector<const Topology*>& in_use) override;
   void wake_router() override { routing_.wake(); }
-  void report_heat(Heat heat) override { listeners_.heat(std::move(heat)); }
   void wake_clients() override { host_.wake_clients(); }
   [[nodiscard]] std::vector<Stat> own_stats(PoolReply::Topic topic) const override {
     return commons_.stats.report(topic);
@@ -66,7 +61,7 @@ class Pool final : private Backends {
   Loop& loop_;
   PoolHost& host_;
   Commons commons_;
-  Listeners listeners_;
+  OnOldest on_oldest_;
   std::size_t lanes_;
   std::map<Address, Connections> by_address_;
   Runner routing_;

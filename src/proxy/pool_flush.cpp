@@ -19,6 +19,7 @@ void PoolFlush::advance(std::vector<Answer> answers, const Turn& turn) {
       return conclude_front({}, turn.now);
     const auto differs = [&](const Job& job) { return job.exchange->line() != first.exchange->line(); };
     sharing_ = static_cast<std::size_t>(std::ranges::find_if(jobs(), differs) - jobs().begin());
+    outcome_ = {Answer::Fate::answered, ReplyKind::ok};
     // One pass could miss a key that is moved or copied from a backend not yet flushed to one that is.
     state_ = topology.moves_keys() || topology.has_copies() ? State::first_pass : State::last_pass;
     return send_pass(turn.now);
@@ -28,16 +29,17 @@ void PoolFlush::advance(std::vector<Answer> answers, const Turn& turn) {
     return send_pass(turn.now);
   }
   answers.resize(topology.nodes().size());
+  owe_missed_flushes(answers);
   const auto fault =
       std::ranges::find_if(answers, [](const Answer& answer) { return !answer.is(ReplyKind::ok); });
-  if (fault == answers.end() && state_ == State::first_pass) {
+  if (outcome_.is(ReplyKind::ok)) outcome_ = fault == answers.end() ? answers.front() : *fault;
+  // One backend that fails does not keep the others from being flushed.
+  if (state_ == State::first_pass) {
     state_ = State::resting;
     return rest_until(turn.now + pause_between_passes);
   }
   state_ = State::idle;
-  owe_missed_flushes(answers);
-  for (; sharing_ > 0; --sharing_)
-    conclude_front(fault == answers.end() ? answers.front() : *fault, turn.now);
+  for (; sharing_ > 0; --sharing_) conclude_front(outcome_, turn.now);
 }
 
 // After `noreply` no client learns that a backend has kept its items.

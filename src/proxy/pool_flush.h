@@ -24,6 +24,7 @@ class PoolFlush final : public Plan {
   RetryList& retries_;
   State state_ = State::idle;
   std::size_t sharing_ = 0;
+  Answer outcome_;  // The first fault, if there is one.
 };
 
 }  // namespace mcring

@@ -30,6 +30,7 @@ void RetryList::add_flush(const Address& backend) {
 }
 
 void RetryList::add(std::string_view key) {
+  outdate_(key);
   if (const auto listed = keys_.find(key); listed != keys_.end()) {
     listed->second = true;
   } else if (bytes_ >= max_bytes) {
@@ -64,6 +65,7 @@ void RetryList::begin_pass(const View& view, TimePoint now) {
   if (flushes_.empty() && !overflowed_) return;
   const TimePoint deadline = now + view.topology->settings().timeout;
   const std::set<Address> owed = std::exchange(flushes_, {});
+  if (!owed.empty()) outdate_({});
   for (NodeId id = 0; id < view.topology->nodes().size(); ++id) {
     const auto& [name, address, salt, outage] = view.topology->nodes()[id];
     if (owed.contains(address) && !send_unheard(view.link(id, 0), flush_request(), deadline))
@@ -106,8 +108,8 @@ TimePoint RetryList::run(const View& view, TimePoint now, const Send& send) {
   end(exchange);
 }
 
-[[gnu::noinline]] void RetryList::on_failure(Exchange& exchange, Failure /*failure*/) {
-  note_failure(exchange);
+[[gnu::noinline]] void RetryList::on_failure(Exchange& exchange, Failure failure) {
+  if (failure != Failure::copy_left) note_failure(exchange);
   end(exchange);
 }
 

@@ -22,8 +22,9 @@ class RetryList final : public Requester {
 
   static constexpr std::size_t max_bytes = 8 * mib;
 
-  // `wake` asks for a call of run().
-  explicit RetryList(std::function<void()> wake) : wake_(std::move(wake)) {}
+  // `wake` asks for a call of run(). `outdate` is told of each key that is listed, and with none of a flush.
+  RetryList(std::function<void()> wake, std::function<void(std::string_view)> outdate)
+      : wake_(std::move(wake)), outdate_(std::move(outdate)) {}
 
   void add(std::string_view key);
   // Lists the key of a request that has failed, if that calls for it.
@@ -56,6 +57,7 @@ class RetryList final : public Requester {
   void try_delete(Keys::value_type& entry, const Send& send);
 
   std::function<void()> wake_;
+  std::function<void(std::string_view)> outdate_;
   std::set<Address> flushes_;
   Keys keys_;
   std::deque<Keys::value_type*> queue_;

@@ -84,14 +84,16 @@ Plan* Router::plan_detour(View& view, const Route& route, Exchange& exchange) {
 Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
   if (view.topology->nodes()[route.from].outage) return nullptr;
   auto* const plan = static_cast<SpreadPlan*>(find_plan(view, exchange.key()));
-  if (plan == nullptr) return start_plan<SpreadPlan>(view, exchange.key(), route, traffic_);
+  if (plan == nullptr)
+    return start_plan<SpreadPlan>(view, exchange.key(), route,
+                                  SpreadPlan::Records{traffic_, sketch_, cautions_});
   exchange.is_shared = plan->has_reader_waiting() && exchange.is_simple_read();
   return plan;
 }
 
-[[gnu::noinline, gnu::flatten]] Admission Router::send_by_near_cache(View& view, unsigned lane,
-                                                                     Exchange& exchange, Payload payload,
-                                                                     TimePoint now, TimePoint deadline) {
+[[gnu::noinline, gnu::flatten]] Admission Router::route_by_near_cache(View& view, unsigned lane,
+                                                                      Exchange& exchange, Payload payload,
+                                                                      TimePoint now, TimePoint deadline) {
   const std::string_view key = exchange.key();
   Exchange* sent = &exchange;
   if (view.near->covers(key)) {
@@ -102,31 +104,19 @@ Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
     }
     sent = &near_.watch(exchange, now);
   }
-  const Admission admission = send_to_backend(view, lane, *sent, key, payload, deadline);
+  const Admission admission = route(view, lane, *sent, key, payload, deadline);
   exchange.position = sent->position;
   exchange.is_shared = sent->is_shared;
   if (admission == Admission::refused && sent != &exchange) near_.cancel(*sent);
   return admission;
 }
 
-[[gnu::noinline]] void Router::sample(const View& view, Exchange& exchange, TimePoint now) {
+[[gnu::noinline]] void Router::sample(const View& view, Exchange& exchange) {
   Sketch::Use use = is_read(exchange.traits) ? Sketch::Use::owners_fetch : Sketch::Use::write;
   if (exchange.is_simple_read()) use = Sketch::Use::fetch;
   if (exchange.is_shared) use = Sketch::Use::free_read;
   const Route route = view.topology->route(exchange.key());
   sketch_.add(exchange.key(), route.position, route.from, use);
-  if (window_began_ != never) return;
-  window_began_ = now;
-  backends_.wake_router();
-}
-
-TimePoint Router::report_heat(TimePoint now) {
-  if (window_began_ != never && now >= window_began_ + Sketch::window) {
-    Heat heat = sketch_.harvest(now - window_began_);
-    window_began_ = heat.empty() ? never : now;
-    backends_.report_heat(std::move(heat));
-  }
-  return window_began_ == never ? never : window_began_ + Sketch::window;
 }
 
 [[gnu::noinline]] void Router::send_flush(View& view, Plan::Job job, TimePoint now) {
@@ -137,7 +127,8 @@ TimePoint Router::report_heat(TimePoint now) {
 
 RetryList::Send Router::sender(View& view, unsigned lane, TimePoint deadline) {
   return [this, &view, lane, deadline](Exchange& erase) {
-    return route(view, lane, erase, erase.key(), {}, deadline);
+    return view.near == nullptr ? route(view, lane, erase, erase.key(), {}, deadline)
+                                : route_by_near_cache(view, lane, erase, {}, long_ago, deadline);
   };
 }
 
@@ -173,8 +164,7 @@ TimePoint Router::run(TimePoint now, WallTime wall) {
     clients_waiting_ = false;
     backends_.wake_clients();
   }
-  return std::min({next_retry, report_heat(now), near_.expire(now),
-                   resting_.empty() ? never : resting_.begin()->first,
+  return std::min({next_retry, near_.expire(now), resting_.empty() ? never : resting_.begin()->first,
                    clients_waiting_ ? std::min(waiting_ends_, now + waiting_check) : never});
 }
 

@@ -14,6 +14,7 @@
 #include <boost/container_hash/hash.hpp>
 
 #include "proxy/backends.h"
+#include "proxy/cautions.h"
 #include "proxy/near_cache.h"
 #include "proxy/plan.h"
 #include "proxy/recent_keys.h"
@@ -30,7 +31,8 @@ class Router {
       : backends_(backends),
         random_(seed),
         sketch_(seed),
-        retries_([&backends] { backends.wake_router(); }),
+        retries_([&backends] { backends.wake_router(); },
+                 [this](std::string_view key) { near_.forget(key); }),
         near_(traffic_, [&backends] { backends.wake_router(); }) {}
 
   // A grant without a topology lets go of the backends, once the plans have finished.
@@ -51,11 +53,13 @@ class Router {
   // Sends an exchange for `key` on its way.
   [[nodiscard]] Admission send(View& view, unsigned lane, Exchange& exchange, std::string_view key,
                                Payload payload, TimePoint now, TimePoint deadline) {
+    if (!retries_.empty()) [[unlikely]]
+      delete_if_listed(view, lane, key, deadline);
     const Admission admission = view.near == nullptr
-                                    ? send_to_backend(view, lane, exchange, key, payload, deadline)
-                                    : send_by_near_cache(view, lane, exchange, payload, now, deadline);
+                                    ? route(view, lane, exchange, key, payload, deadline)
+                                    : route_by_near_cache(view, lane, exchange, payload, now, deadline);
     if (sketch_.is_due()) [[unlikely]]
-      sample(view, exchange, now);
+      sample(view, exchange);
     return admission;
   }
 
@@ -71,17 +75,11 @@ class Router {
   [[nodiscard]] RetryList& retries() { return retries_; }
   [[nodiscard]] RecentKeys& recent_keys() { return recent_keys_; }
   [[nodiscard]] Traffic& traffic() { return traffic_; }  // Of its clients.
+  [[nodiscard]] Sketch& sketch() { return sketch_; }
   [[nodiscard]] const Backends& backends() const { return backends_; }
 
  private:
   using PlanKey = std::pair<const View*, std::string_view>;
-
-  [[nodiscard]] Admission send_to_backend(View& view, unsigned lane, Exchange& exchange, std::string_view key,
-                                          Payload payload, TimePoint deadline) {
-    if (!retries_.empty()) [[unlikely]]
-      delete_if_listed(view, lane, key, deadline);
-    return route(view, lane, exchange, key, payload, deadline);
-  }
 
   [[nodiscard]] Admission route(View& view, unsigned lane, Exchange& exchange, std::string_view key,
                                 Payload payload, TimePoint deadline) {
@@ -92,12 +90,11 @@ class Router {
     return send_detour(view, route, {&exchange, payload.keep(), deadline});
   }
 
-  [[nodiscard]] Admission send_by_near_cache(View& view, unsigned lane, Exchange& exchange, Payload payload,
-                                             TimePoint now, TimePoint deadline);
+  [[nodiscard]] Admission route_by_near_cache(View& view, unsigned lane, Exchange& exchange, Payload payload,
+                                              TimePoint now, TimePoint deadline);
   [[nodiscard]] Plan* plan_detour(View& view, const Route& route, Exchange& exchange);
   [[nodiscard]] Plan* plan_spread(View& view, const Route& route, Exchange& exchange);
-  void sample(const View& view, Exchange& exchange, TimePoint now);
-  [[nodiscard]] TimePoint report_heat(TimePoint now);
+  void sample(const View& view, Exchange& exchange);
   [[nodiscard]] RetryList::Send sender(View& view, unsigned lane, TimePoint deadline);
   void delete_if_listed(View& view, unsigned lane, std::string_view key, TimePoint deadline);
   [[nodiscard]] TimePoint retry_deletes(TimePoint now);
@@ -120,7 +117,8 @@ class Router {
   Traffic traffic_;
   RecentKeys recent_keys_;
   Sketch sketch_;
-  TimePoint window_began_ = never;  // Of the sketch.
+  Cautions cautions_;
+
   // These two come before the plans, which fail their jobs as they go.
   RetryList retries_;
   NearCache near_;

@@ -36,7 +36,7 @@ void SpreadPlan::advance(std::vector<Answer> answers, const Turn& turn) {
     case State::fetching: return after_fetch(std::move(answers), now);
     case State::filling:
       // A value that finds no room takes the lease with it, and the next read would try again.
-      if (is_error(answers.front().kind)) caution_ends() = now + std::chrono::seconds(1);
+      if (is_error(answers.front().kind)) note_uncopyable(now);
       return answer_readers(KnownItem::in(results_.front().bytes, key()), now);
     case State::reading: return answer_batch(answers, now);
     case State::fencing:
@@ -62,7 +62,7 @@ void SpreadPlan::begin_reads(const Turn& turn) {
   const auto is_simple = [](const Job& job) { return job.exchange->is_simple_read(); };
   readers_ = static_cast<std::size_t>(std::ranges::find_if_not(jobs(), is_simple) - jobs().begin());
   lease_.reset();
-  if (readers_ == 0 || turn.now < caution_ends()) return pass_reads_on(turn.now);
+  if (readers_ == 0 || records_.cautions.has(spread_.id, turn.now)) return pass_reads_on(turn.now);
   copy_ = choose_copy(turn);
   if (copy_ == nullptr) return ask_owner(turn.now);
   state_ = State::reading_copy;
@@ -91,7 +91,7 @@ void SpreadPlan::after_copy(const Answer& answer, TimePoint now) {
   // Its flags are the life that it was given.
   if (item)
     item->age(copy.number<std::int64_t>('f').value_or(0) - copy.number<std::int64_t>('t').value_or(0));
-  traffic_.copy_reads.add(readers_);
+  records_.traffic.copy_reads.add(readers_);
   answer_readers(item, now);
 }
 
@@ -115,7 +115,7 @@ void SpreadPlan::after_fetch(std::vector<Answer> answers, TimePoint now) {
       const std::string flags = fmt::format(" I C{}", reply.number<std::uint64_t>('c').value_or(0));
       send_own(owner_, meta_request(Command::meta_delete, key(), flags), now);
     }
-    caution_ends() = now + std::chrono::seconds(1);
+    note_uncopyable(now);
     return pass_reads_on(now);
   }
   if (!lease_ || !answers.back().came()) return answer_readers(item, now);
@@ -124,7 +124,10 @@ void SpreadPlan::after_fetch(std::vector<Answer> answers, TimePoint now) {
       life_before_flush(item ? item->seconds_left.value_or(0) : KnownItem::no_end, answers.back());
   const std::int64_t life =
       left == KnownItem::no_end ? longest_copy_life : std::min(left - life_margin, longest_copy_life);
-  if (life <= 0) return answer_readers(item, now);
+  if (life <= 0) {
+    note_uncopyable(now);
+    return answer_readers(item, now);
+  }
   const std::string flags = fmt::format(" C{} F{} T{}", lease_.value_or(0), life, life);
   state_ = State::filling;
   send_own(
@@ -132,6 +135,12 @@ void SpreadPlan::after_fetch(std::vector<Answer> answers, TimePoint now) {
       meta_request(Command::meta_set, copy_->name, flags, item ? fetched.bytes : Bytes::copy(miss_of(key()))),
       now);
   results_ = std::move(answers);
+}
+
+// Any item is so in its last seconds. Only one that stays so is worth telling the driver of.
+void SpreadPlan::note_uncopyable(TimePoint now) {
+  if (records_.cautions.add(spread_.id, now, std::chrono::seconds(1)) >= std::chrono::seconds(5))
+    records_.sketch.complain({spread_.copies.front().id, Complaint::Kind::useless});
 }
 
 void SpreadPlan::pass_reads_on(TimePoint now) {
@@ -167,13 +176,21 @@ void SpreadPlan::begin_writes(TimePoint now) {
 }
 
 void SpreadPlan::end_writes(const std::vector<Answer>& deletes, TimePoint now) {
-  if (!std::ranges::all_of(deletes, &Answer::is_gone)) {
-    caution_ends() = now + std::chrono::seconds(longest_copy_life + 1);
-    for (std::size_t job = 0; job < batch().size(); ++job) {
-      if (!is_read(jobs()[job].exchange->traits)) results_[batch()[job]] = {};
+  bool is_copy_left = false;
+  for (std::size_t copy = 0; copy < deletes.size(); ++copy) {
+    if (deletes[copy].is_gone()) continue;
+    is_copy_left = true;
+    records_.cautions.add(spread_.id, now, std::chrono::seconds(longest_copy_life + 1));
+    records_.sketch.complain({spread_.copies[copy].id, Complaint::Kind::out_of_reach});
+  }
+  for (const std::size_t index : std::exchange(batch(), {})) {
+    if (is_copy_left && results_[index].came() && !is_read(jobs().front().exchange->traits)) {
+      take_front().fail(Failure::copy_left);
+    } else {
+      conclude_fetch(results_[index], now);
     }
   }
-  answer_batch(std::exchange(results_, {}), now);
+  results_.clear();
 }
 
 }  // namespace mcring

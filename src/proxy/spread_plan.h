@@ -12,18 +12,27 @@
 
 #include "protocol/known_item.h"
 #include "proxy/batch_plan.h"
+#include "proxy/cautions.h"
+#include "routing/sketch.h"
 #include "routing/traffic.h"
 
 namespace mcring {
 
 class SpreadPlan final : public BatchPlan {
  public:
-  SpreadPlan(View& view, std::string_view key, const Route& route, Traffic& traffic,
+  // Of its thread.
+  struct Records {
+    Traffic& traffic;
+    Sketch& sketch;
+    Cautions& cautions;
+  };
+
+  SpreadPlan(View& view, std::string_view key, const Route& route, Records records,
              std::function<void(Plan&)> wake)
       : BatchPlan(view, key, route.position, std::move(wake)),
         spread_(*route.spread),
         owner_(route.from),
-        traffic_(traffic) {}
+        records_(records) {}
 
   // Whether a simple read that is added now will share the fetch of another.
   [[nodiscard]] bool has_reader_waiting();
@@ -48,18 +57,16 @@ class SpreadPlan final : public BatchPlan {
   void after_copy(const Answer& answer, TimePoint now);
   void ask_owner(TimePoint now);
   void after_fetch(std::vector<Answer> answers, TimePoint now);
+  void note_uncopyable(TimePoint now);
   void pass_reads_on(TimePoint now);
   void answer_readers(const std::optional<KnownItem>& item, TimePoint now);
 
   void begin_writes(TimePoint now);
   void end_writes(const std::vector<Answer>& deletes, TimePoint now);
 
-  // While it lasts, reads go to the owner as they are.
-  [[nodiscard]] TimePoint& caution_ends() const { return view().cautions[&spread_]; }
-
   const SpreadKey& spread_;
   NodeId owner_;
-  Traffic& traffic_;
+  Records records_;
   State state_ = State::idle;
   std::size_t readers_ = 0;  // The jobs at the front that share the fetch under way.
   const SpreadKey::Copy* copy_ = nullptr;

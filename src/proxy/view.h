@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <deque>
 #include <memory>
-#include <unordered_map>
 #include <vector>
 
 #include "board/timing.h"
@@ -46,7 +45,6 @@ struct View {
   std::size_t users = 0;  // Clients with requests under way, and plans.
   Backlog backlog;
   ListedKeys listed;
-  std::unordered_map<const SpreadKey*, TimePoint> cautions;  // Until when its copies are not to be used.
 };
 
 }  // namespace mcring

@@ -25,7 +25,7 @@ Worker::Worker(ProcessStats& stats, const std::vector<Share>& shares, std::size_
       relieving_(loop_.flushes, loop_.deadlines, [this] { return relieve_memory(); }) {
   for (const Share& share : shares) {
     Router& router =
-        pools_.emplace_back(loop_, static_cast<PoolHost&>(*this), share.commons, lanes_, share.listeners)
+        pools_.emplace_back(loop_, static_cast<PoolHost&>(*this), share.commons, lanes_, share.on_oldest)
             .router();
     entrances_.push_back({{&router}});
     if (share.prefixes.empty()) continue;

@@ -21,11 +21,11 @@ namespace mcring {
 
 class Worker final : private SessionHost, private PoolHost {
  public:
-  // Its part in one pool.
+  // Its part in one pool. `on_oldest` is called on the worker's thread.
   struct Share {
     Commons commons;
     std::vector<std::string> prefixes;
-    Pool::Listeners listeners;
+    Pool::OnOldest on_oldest;
   };
 
   // The other methods name a pool by its index in `shares`. The first is the default.
@@ -35,6 +35,7 @@ class Worker final : private SessionHost, private PoolHost {
   ~Worker();
 
   [[nodiscard]] asio::io_context& io() { return loop_.io; }
+  [[nodiscard]] Sketch& sketch(std::size_t pool) { return pools_[pool].router().sketch(); }
 
   void start(std::vector<Grant> grants, std::vector<Endpoint> own_endpoints);
   void accept(std::size_t pool, Grant grant);

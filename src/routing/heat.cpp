@@ -15,7 +15,11 @@ namespace {
 constexpr double faintest = 0.1;
 
 void read_word(std::string_view word, const Placement& placement, Heat& heat) {
-  std::array<std::uint64_t, 4> numbers{};
+  for (const Complaint::Kind kind : {Complaint::Kind::out_of_reach, Complaint::Kind::useless}) {
+    if (word.starts_with(static_cast<char>(kind)))
+      heat.complaints.insert({parse_number<std::uint64_t>(word.substr(1)).value_or(0), kind});
+  }
+  std::array<std::uint64_t, 5> numbers{};
   std::size_t count = 0;
   for (; !word.empty(); ++count) {
     const std::string_view digits = word.substr(0, word.find(':'));
@@ -29,10 +33,11 @@ void read_word(std::string_view word, const Placement& placement, Heat& heat) {
     OwnerHeat& owner = heat.owners[placement.owner(position)];
     owner = {position, owner.fetches + static_cast<double>(numbers[1])};
     heat.requests += static_cast<double>(numbers[1]);
-  } else if (count == 4) {
+  } else if (count == 5) {
     KeyHeat& key = heat.keys[{position, numbers[1]}];
-    key.reads = key.fetches += static_cast<double>(numbers[2]);
-    key.writes += static_cast<double>(numbers[3]);
+    key.reads += static_cast<double>(numbers[2]);
+    key.fetches += static_cast<double>(numbers[3]);
+    key.writes += static_cast<double>(numbers[4]);
   }
 }
 
@@ -40,6 +45,7 @@ void read_word(std::string_view word, const Placement& placement, Heat& heat) {
 
 void Heat::add(const Heat& other, double factor) {
   requests += factor * other.requests;
+  complaints.insert(other.complaints.begin(), other.complaints.end());
   for (const auto& [node, owner] : other.owners) {
     OwnerHeat& own = owners[node];
     own = {owner.position, own.fetches + factor * owner.fetches};
@@ -76,8 +82,10 @@ std::string encode_heat(const Heat& heat) {
   for (const auto& [node, owner] : heat.owners)
     fmt::format_to(end, "{}:{} ", owner.position, std::llround(owner.fetches));
   for (const auto& [id, key] : heat.keys)
-    fmt::format_to(end, "{}:{}:{}:{} ", id.position, id.digest, std::llround(key.fetches),
-                   std::llround(key.writes));
+    fmt::format_to(end, "{}:{}:{}:{}:{} ", id.position, id.digest, std::llround(key.reads),
+                   std::llround(key.fetches), std::llround(key.writes));
+  for (const auto& [copy, kind] : heat.complaints)
+    fmt::format_to(end, "{}{} ", static_cast<char>(kind), copy);
   return line;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -24,20 +25,31 @@ struct OwnerHeat {
   double fetches = 0;     // Of all its keys, wherever they were served.
 };
 
+// Of a copy on the board.
+struct Complaint {
+  enum class Kind : char { out_of_reach = 'r', useless = 'u' };
+
+  std::uint64_t copy;
+  Kind kind;
+
+  auto operator<=>(const Complaint&) const = default;  // NOLINT(modernize-use-nullptr): it misreads this.
+};
+
 struct Heat {
   void add(const Heat& other, double factor = 1);
   // Forgets what is then too faint to matter.
   void scale(double factor);
   void keep_hottest(std::size_t count);
-  [[nodiscard]] bool empty() const { return requests == 0; }
+  [[nodiscard]] bool empty() const { return requests == 0 && complaints.empty(); }
 
   double requests = 0;
   std::map<NodeId, OwnerHeat> owners;
   std::map<KeyId, KeyHeat> keys;
+  std::set<Complaint> complaints;
 };
 
 // As proxies send it to the driver, which is a stored format. Each word ends in a space: POSITION:FETCHES for
-// an owner, and POSITION:DIGEST:FETCHES:WRITES for a key.
+// an owner, POSITION:DIGEST:READS:FETCHES:WRITES for a key, and the letter and id of a complaint.
 [[nodiscard]] std::string encode_heat(const Heat& heat);
 
 // The sum of any number of those. It passes over other words.

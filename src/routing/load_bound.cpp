@@ -88,7 +88,12 @@ void Allotter::add_key(const KeyId& id, const KeyHeat& heat) {
     const auto host = std::ranges::find(backends, overflow.host, &BackendConfig::address);
     key.copies.emplace_back(host - backends.begin(), overflow.share);
   }
-  keys_.push_back(std::move(key));
+  // One that is nearly worth its copies keeps them, or they would come and go.
+  const double leeway = key.copies.empty() ? 1 : 0.5;
+  const bool is_worth_it = demands_[key.owner] + (key.copies.empty() ? 0 : heat.reads - heat.fetches) >=
+                               leeway * bound_.worth.least_load &&
+                           heat.reads >= leeway * 2 * bound_.worth.reads_per_write * heat.writes;
+  if (is_worth_it && !bound_.unfit.contains(id)) keys_.push_back(std::move(key));
 }
 
 Allotment Allotter::as_listed() const {
@@ -105,9 +110,7 @@ Allotment Allotter::as_listed() const {
 
 Allotment Allotter::afresh(bool adds_copies) const {
   Allotment allotment{demands_};
-  for (const Key& key : keys_) {
-    if (demands_[key.owner] >= bound_.worth.least_load) overflow(key, adds_copies, allotment);
-  }
+  for (const Key& key : keys_) overflow(key, adds_copies, allotment);
   return allotment;
 }
 
@@ -132,7 +135,7 @@ void Allotter::overflow(const Key& key, bool adds_copies, Allotment& allotment) 
     allotment.overflows.push_back(
         {key.id, address, static_cast<unsigned>(std::lround(part / fetches * Overflow::whole))});
   };
-  // A copy that is nearly worth its cost stays, or it would come and go.
+
   for (const auto& [host, share] : key.copies) offer(host, least / 2);
   Ring::Walk walk(placement_.ring(), key.id.position, 2 * max_hosts);
   while (adds_copies && left > least) {
@@ -141,6 +144,13 @@ void Allotter::overflow(const Key& key, bool adds_copies, Allotment& allotment) 
     if (std::ranges::none_of(key.copies, [&](const auto& copy) { return copy.first == host; }))
       offer(*host, least);
   }
+  // Reads of a listed key share more fetches, which alone can relieve its owner. Unlisted, it would be back.
+  if (hosts > 0 || key.copies.empty() || key.heat->reads <= least / 2 ||
+      loads[key.owner] - fetches + key.heat->reads <= level(key.owner, aim))
+    return;
+  const Address& first = placement_.node(key.copies.front().first).address;
+  if (!bound_.silent.contains(first) && allotment.overflows.size() < max_overflows)
+    allotment.overflows.push_back({key.id, first, 0});
 }
 
 bool Allotter::relieves(const Allotment& next, const Allotment& before) const {

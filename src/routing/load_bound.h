@@ -12,13 +12,15 @@ namespace mcring {
 struct Worth {
   double least_load = 200;  // Of its owner.
   double least_reads = 20;
-  double reads_per_write = 10;  // Each write costs a copy five commands.
+  double reads_per_write =
+      10;  // Each write costs a copy five commands. The key as a whole needs twice as many.
 };
 
 struct LoadBound {
   double factor;  // Times a backend's weighted share of all reads.
   Worth worth;
-  Addresses silent;  // They take no copies.
+  Addresses silent;       // They take no copies.
+  std::set<KeyId> unfit;  // They get none.
 
   // What the board's copies should become, unless they are good as they are. `placement` is of its ring.
   [[nodiscard]] std::optional<Overflows> revise(const Board& board, const Placement& placement,

@@ -19,8 +19,6 @@ class WriteStamps {
   using Slot = std::uint32_t;
   static constexpr Slot all_keys = 16'384;
 
-  [[nodiscard]] static Slot slot_of(std::size_t key_hash) { return key_hash % all_keys; }
-
   void begin_write(Slot slot) { slots_[slot] += 1; }
   void end_write(Slot slot) { slots_[slot] += one_ended - 1; }
 

@@ -11,7 +11,7 @@ SpreadKeys::SpreadKeys(const Spread& spread, const std::function<NodeId(const Ad
     auto key = std::ranges::lower_bound(keys_, overflow.key, {}, &SpreadKey::id);
     if (key == keys_.end() || key->id != overflow.key) key = keys_.insert(key, {overflow.key});
     key->copies.push_back(
-        {node_at(overflow.host), state == HotCopy::State::live ? overflow.share : 0, keys::hot_copy(id)});
+        {node_at(overflow.host), state == HotCopy::State::live ? overflow.share : 0, id, keys::hot_copy(id)});
     positions_[overflow.key.position % positions_.size()] = true;
   }
 }

@@ -15,6 +15,7 @@ struct SpreadKey {
   struct Copy {
     NodeId host;
     unsigned share;  // 0 unless it is live.
+    std::uint64_t id;
     std::string name;
   };
 

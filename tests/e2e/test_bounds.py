@@ -14,6 +14,7 @@ from harness import MCRING, SANITIZED, VERSION, fill, hits, stop, store, until, 
 
 MIB = 1 << 20
 BIG = b"x" * 1_000_000
+UNSHARED_GET = b"gat 0 big\r\n"  # Equal gets would all hold one value.
 KEYS = [b"key:%d" % number for number in range(100)]
 measures_memory = pytest.mark.skipif(SANITIZED, reason="the sanitizers multiply memory")
 
@@ -53,7 +54,7 @@ def test_memory_falls_again_after_a_burst_to_slow_readers(proxy):
     wires[0].check(store(b"big", BIG), b"STORED\r\n")
     at_rest = proxy.process.rss()
     for wire in wires:
-        wire.send(b"get big\r\n" * 16)
+        wire.send(UNSHARED_GET * 16)
     until(lambda: proxy.process.rss() > at_rest + 48 * MIB)
     for wire in wires:
         for _ in range(16):
@@ -61,7 +62,7 @@ def test_memory_falls_again_after_a_burst_to_slow_readers(proxy):
     until(lambda: proxy.process.rss() < at_rest + 12 * MIB)
 
 
-@pytest.mark.parametrize("hoard", [b"get big\r\n" * 100, store(b"half", BIG * 4)[:-10], b"get " + b"k " * 4_000_000],
+@pytest.mark.parametrize("hoard", [UNSHARED_GET * 100, store(b"half", BIG * 4)[:-10], b"get " + b"k " * 4_000_000],
                          ids=["unread replies", "unfinished values", "unfinished lines"])
 def test_clients_that_hoard_memory_are_closed_and_the_others_are_served(world, backends, hoard):
     proxy = world.proxy(backends, max_memory="64MiB")

@@ -131,7 +131,7 @@ def test_hot_keys_are_listed_but_named_only_to_those_who_may_know(world, backend
         seen = hottest("localhost")
         assert seen["key"] == "mail:\\x1b[2J\ufffd@example.org" and seen["reads_per_second"] >= 10
         assert (seen["share"], seen["writes_per_second"], seen["copies"]) == (1, 0, [])
-        assert hottest("cache.example.org")["key"] is None
+        assert [hottest(host)["key"] for host in ("cache.example.org", "10.0.0.7:9150")] == [None, None]
         table = mcring("status", "--config", proxy.config).stdout
         assert re.search(rf"^mail:\\x1b\[2J.@example.org +\d+ +0 +100.0% +{seen['owner']}$", table, re.M)
         proxy.reload(backends, show_keys="always")

@@ -85,6 +85,17 @@ void Scenario::blind_a_proxy() {
 
 // A proxy that reaches none of the backends that license the others is a stated limit.
 void Scenario::avoid_partition() {
+  // So is one that resumes while all copies of the newest board are out of reach.
+  const auto is_behind = [&](const Proxy& proxy) {
+    return proxy.last_report().record && newest_->outranks(*proxy.last_report().record);
+  };
+  if (newest_ && copies_of_board(newest_->board.from) + copies_of_board(newest_->board.newest_ring()) == 0 &&
+      !std::ranges::all_of(proxies_, is_behind)) {
+    for (Proxy& proxy : proxies_) {
+      if (proxy.is_paused() && is_behind(proxy)) proxy.pause(2s, true);
+    }
+  }
+
   const Proxy* const blind = find_proxy(network_.blind_proxy);
   if (network_.blind_spot == nullptr || blind == nullptr || !blind->last_report().record) return;
   const auto is_shared = [&](const Address& address) {

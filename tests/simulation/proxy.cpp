@@ -42,10 +42,15 @@ Proxy::Proxy(Network& network, Workload& workload, const std::string& called, Wi
       alarm_(board_thread_, [this] { return run(); }),
       sweeper_(network, board_thread_) {
   World& world = network.world;
+  std::vector<Sketch*> sketches;
+  for (const std::size_t count = 1 + world.below(2); sketches.size() < count;) {
+    const Thread& thread = threads_.emplace_back(world, fmt::format("{}.{}", name, sketches.size()));
+    sketches.push_back(&workers_.emplace_back(network, thread).router().sketch());
+  }
   const Coordinator::Setup setup{
       .name = name,
       .seed = world.below(1'000'000'000),
-      .workers = 1 + world.below(2),
+      .sketches = sketches,
       .moved_keys = std::make_shared<std::atomic<std::uint64_t>>(),
       .grace = world.sabotage == Sabotage::no_grace ? 0s : timing::grace,
       .dump_capacity = world.one_in(3) ? 30 : Dump::default_capacity,
@@ -53,14 +58,10 @@ Proxy::Proxy(Network& network, Workload& workload, const std::string& called, Wi
       .worth = {0, 0, 0}};
   coordinator_.emplace(static_cast<Surroundings&>(*this), setup, std::move(wish));
   sweeper_.on_idle = [this] { wake(); };
-  for (std::size_t index = 0; index < setup.workers; ++index) {
-    Worker& worker =
-        workers_.emplace_back(network, threads_.emplace_back(world, fmt::format("{}.{}", name, index)));
+  for (std::size_t index = 0; index < workers_.size(); ++index) {
+    Worker& worker = workers_[index];
     worker.on_oldest = [this, index](std::uint64_t serial) {
       board_thread_.post([this, index, serial] { coordinator_->on_oldest_topology(index, serial); });
-    };
-    worker.on_heat = [this, index](const Heat& heat) {
-      board_thread_.post([this, index, heat] { coordinator_->on_heat(index, heat); });
     };
     worker.router().accept(coordinator_->first_grant());
     for (int count = 0; count < 2; ++count)

@@ -22,7 +22,7 @@ class Worker final : private Backends {
 
   const Thread& thread;
   std::function<void(std::uint64_t)> on_oldest = [](std::uint64_t) {};
-  std::function<void(Heat)> on_heat = [](const Heat&) {};
+
   std::function<void()> on_idle = [] {};
 
   [[nodiscard]] Router& router() { return router_; }
@@ -32,7 +32,7 @@ class Worker final : private Backends {
   [[nodiscard]] std::vector<Link*> connect(const Topology::Node& node, Duration timeout) override;
   void keep_only(const std::vector<const Topology*>& in_use) override;
   void wake_router() override { alarm_.wake(); }
-  void report_heat(Heat heat) override { on_heat(std::move(heat)); }
+
   void wake_clients() override;
   [[nodiscard]] std::vector<Stat> own_stats(PoolReply::Topic /*topic*/) const override { return {}; }
   [[nodiscard]] TimePoint run();

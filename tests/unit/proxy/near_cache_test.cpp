@@ -99,6 +99,28 @@ TEST_CASE("a read does not pass its client's write, and a refused write holds no
   CHECK(near.holds("new"));
 }
 
+TEST_CASE("a write that never went takes the value, and so does the delete that follows it") {
+  const auto stamps = std::make_shared<WriteStamps>();
+  Near writer(stamps);
+  Near reader(stamps);
+  reader.fetch("old");
+  writer.pool.router.retries().add(writer.key);
+  reader.fetch("old");
+  writer.send("");
+  writer.step(0, "md $|", "HD|");
+  reader.fetch("new");
+}
+
+TEST_CASE("a near hit is not fetched again for want of memory, when later writes may have gone") {
+  Near near;
+  const std::string data(20 * kib, 'x');
+  near.fetch(data);
+  Memory::set_limit(1);
+  const bool holds = near.holds(data);
+  Memory::set_limit(Memory::default_limit);
+  CHECK(holds);
+}
+
 TEST_CASE("a flush empties the near cache of every worker") {
   const auto stamps = std::make_shared<WriteStamps>();
   Near writer(stamps);
@@ -111,8 +133,10 @@ TEST_CASE("a flush empties the near cache of every worker") {
 TEST_CASE("the near cache answers what it knows, and asks for the rest") {
   Near near(std::make_shared<WriteStamps>(), 1h);
   near.fetch("x");
-  near.send("mg $ v f|");
-  near.step(0, "mg $ v f k|", "VA 1 f0 k$|x|");
+  near.send("mg $ v|");
+  near.step(0, "mg $ v k|", "VA 1 k$|x|");
+  near.send("mg $ k|");
+  near.step(0, "mg $ k|", "HD k$|");
   near.heard.clear();
   CHECK(near.holds("x"));
   near.send("mg $ s v f O1|");

@@ -80,6 +80,20 @@ TEST_CASE("a copy ends before its original, and before a delayed flush") {
   CHECK(hot.is_quiet());
 }
 
+TEST_CASE("the driver hears of a key that cannot be copied for five seconds") {
+  Hot hot;
+  for (int second = 0; second <= 5; ++second, hot.now += 1s) {
+    CHECK(hot.pool.router.sketch().harvest(1s).complaints.empty());
+    hot.send("get $|");
+    hot.copy_is_leased();
+    hot.owner_holds("VA 1 f0 t2 c2 k$|x|");
+    hot.send("get $|");
+    hot.step(0, "get $|", "END|");
+  }
+  CHECK(hot.pool.router.sketch().harvest(1s).complaints ==
+        std::set<Complaint>{{7, Complaint::Kind::useless}});
+}
+
 TEST_CASE("a read goes to the owner if the copy is fenced, another key's, or out of reach") {
   Hot hot;
   const std::string trouble = GENERATE("", "VA 1 f0 t-1 c2 kother|y", "EN kother", "down");
@@ -126,9 +140,13 @@ TEST_CASE("only a live copy is read") {
 TEST_CASE("a write whose copy cannot be deleted still runs, but fails, and the copy is not read again") {
   Hot hot;
   hot.pool[1].down = true;
-  hot.send("incr $ 1|");
-  hot.step(0, "incr $ 1|", "2|");
+  hot.send("set $ 0 0 1|2|");
+  hot.step(0, "set $ 0 0 1|2|", "STORED|");
   CHECK(hot.has_heard(std::string(unavailable)));
+  CHECK(hot.pool.router.retries().empty());
+  CHECK(hot.pool.router.sketch().harvest(1s).complaints ==
+        std::set<Complaint>{{7, Complaint::Kind::out_of_reach}});
+  hot.pool.grant(Stage::stable, placement_of(0, 2));
   hot.pool[1].down = false;
   hot.now += 3s;
   hot.send("get $|");
@@ -146,17 +164,18 @@ TEST_CASE("a key that still has copies is blocked while its owner has a mark") {
 
 TEST_CASE("a flush is made twice, since a copy can be filled between two backends' flushes") {
   Hot hot;
+  const std::string first_reply = GENERATE("OK\r\n", "SERVER_ERROR no\r\n");
   hot.send("flush_all|");
-  for (int pass = 0; pass < 2; ++pass) {
+  for (unsigned pass = 0; pass < 2; ++pass) {
     CHECK(hot.has_heard(""));
     for (const NodeId node : {0U, 1U}) {
       CHECK(hot.pool[node].requests() == "flush_all\r\n");
-      REQUIRE(hot.pool[node].reply("OK\r\n"));
+      REQUIRE(hot.pool[node].reply(pass + node == 0 ? first_reply : "OK\r\n"));
     }
     hot.heard += hot.client.replies(hot.now);
     hot.now += 100ms;
   }
-  CHECK(hot.has_heard("OK|"));
+  CHECK(hot.has_heard(first_reply));
 }
 
 }  // namespace

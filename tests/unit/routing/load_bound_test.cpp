@@ -93,6 +93,23 @@ TEST_CASE("copies go when their key has cooled") {
   CHECK(pool.board.spread.empty());
 }
 
+TEST_CASE(
+    "a key stays listed if only that relieves its owner, or if the owner is just below the least load") {
+  Skewed pool(8, 2);
+  pool.settle();
+  const KeyId hottest = pool.key_id(1);
+  double& owners = pool.heat.owners[pool.placement.owner(hottest.position)].fetches;
+  SECTION("shared") {
+    owners -= std::exchange(pool.heat.keys[hottest].fetches, 1);
+  }
+  SECTION("slow") {
+    pool.bound.worth.least_load = 1.5 * owners;
+  }
+  CHECK(pool.settle() < 10);
+  CHECK(std::ranges::any_of(pool.board.spread,
+                            [&](const HotCopy& copy) { return copy.overflow.key == hottest; }));
+}
+
 TEST_CASE("nothing is copied within the bound, at low rates, or of keys that are often written") {
   Skewed pool(8, 1.3);
   SECTION("bound") {
@@ -101,6 +118,9 @@ TEST_CASE("nothing is copied within the bound, at low rates, or of keys that are
   SECTION("rates") {
     pool.heat.requests = total_reads;
     pool.heat.scale(300 / total_reads);
+  }
+  SECTION("unfit") {
+    for (const auto& [id, key] : pool.heat.keys) pool.bound.unfit.insert(id);
   }
   SECTION("writes") {
     for (auto& [id, key] : pool.heat.keys) key.writes = key.reads / 9;
@@ -176,11 +196,15 @@ TEST_CASE("a sketch finds hot keys among many, and their rates, from few samples
 
 TEST_CASE("what proxies tell the driver is as it always was, names no key, and adds up") {
   const Placement placement(Skewed::ring_of(1, 1));
-  const Heat heat{10, {{5, {77, 9.6}}}, {{{77, 123}, {8, 4.2, 1, "secret"}}}};
-  CHECK(encode_heat(heat) == "77:10 77:123:4:1 ");
-  Heat sum = decode_heat("77:10 77:123:4:1 later 1:2:3 1:2:3:4:5 9:-1 :: 78:5 77:123:2:0 ", placement);
+  const Heat heat{10,
+                  {{5, {77, 9.6}}},
+                  {{{77, 123}, {8, 4.2, 1, "secret"}}},
+                  {{6, Complaint::Kind::out_of_reach}, {7, Complaint::Kind::useless}}};
+  CHECK(encode_heat(heat) == "77:10 77:123:8:4:1 r6 u7 ");
+  Heat sum = decode_heat(encode_heat(heat) + "later 1:2:3 1:2:3:4:5:6 9:-1 :: 78:5 77:123:2:2:0 ", placement);
   CHECK((sum.owners.size() == 1 && sum.owners[0].fetches == 15));
   CHECK((sum.keys.size() == 1 && sum.keys[{77, 123}].fetches == 6 && sum.keys[{77, 123}].writes == 1));
+  CHECK(sum.complaints == heat.complaints);
 }
 
 }  // namespace

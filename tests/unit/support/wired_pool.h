@@ -80,7 +80,7 @@ class WiredPool final : private Backends {
   }
   void keep_only(const std::vector<const Topology*>& in_use) override { topologies_in_use = in_use.size(); }
   void wake_router() override {}
-  void report_heat(Heat latest) override { heat = std::move(latest); }
+
   void wake_clients() override {}
   [[nodiscard]] std::vector<Stat> own_stats(PoolReply::Topic /*topic*/) const override { return {}; }
 
@@ -91,7 +91,7 @@ class WiredPool final : private Backends {
   Marks marks;
   Spread spread;
   std::shared_ptr<const NearTerms> near;
-  Heat heat;
+
   std::size_t topologies_in_use = 0;
   Router router{*this, 1};
   Entrance entrance{{&router}};
