@@ -14,7 +14,8 @@ unify(simulation_sources)
 add_executable(mcring_simulation ${simulation_sources})
 target_link_libraries(mcring_simulation PRIVATE mcring_core CLI11::CLI11)
 
-add_executable(bench_load bench/load.cpp)
+add_executable(bench_load bench/load/main.cpp)
+target_link_libraries(bench_load PRIVATE OpenSSL::SSL)
 
 add_executable(bench_ring bench/ring.cpp)
 target_link_libraries(bench_ring PRIVATE mcring_core)

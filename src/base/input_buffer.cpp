@@ -48,6 +48,11 @@ void InputBuffer::shrink() {
   if (needed < block_->capacity() / 8) move_to_block(needed);
 }
 
+void InputBuffer::fit() {
+  move_to_block(size_);
+  is_fitted_ = true;
+}
+
 std::size_t InputBuffer::room() const {
   return block_ ? block_->capacity() - static_cast<std::size_t>(begin_ - block_->data()) - size_ : 0;
 }
@@ -57,6 +62,7 @@ void InputBuffer::move_to_block(std::size_t capacity) {
   std::copy_n(begin_, size_, block->data());
   begin_ = block->data();
   block_ = std::move(block);
+  is_fitted_ = false;
 }
 
 }  // namespace mcring

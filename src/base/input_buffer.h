@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/bytes.h"
+#include "base/output_queue.h"
 
 namespace mcring {
 
@@ -38,8 +39,11 @@ class InputBuffer {
   // To be worth holding on to, `part` of the view must be large, and not pin much else.
   [[nodiscard]] Payload lend(std::string_view part) const {
     const bool large = part.size() >= min_shared_size && part.size() >= block_->capacity() / 8;
-    return {part, large ? block_.get() : nullptr};
+    return {part, large || (is_fitted_ && part.size() <= max_copied_size) ? block_.get() : nullptr};
   }
+
+  // Moves the bytes to a block of their own size, from which even small parts are worth lending.
+  void fit();
 
   // Gives back the memory that the remaining bytes do not need.
   void shrink();
@@ -56,6 +60,7 @@ class InputBuffer {
   char* begin_ = nullptr;
   std::size_t size_ = 0;
   std::size_t expected_ = 0;
+  bool is_fitted_ = false;
 };
 
 }  // namespace mcring

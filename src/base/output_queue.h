@@ -15,6 +15,7 @@ namespace mcring {
 
 // From this size on, waiting for more bytes saves next to nothing.
 inline constexpr std::size_t full_write = 64 * kib;
+inline constexpr std::size_t max_copied_size = 2 * kib;
 
 class OutputQueue {
  public:
@@ -50,8 +51,6 @@ class OutputQueue {
   void clear() { consume(size_); }
 
  private:
-  static constexpr std::size_t max_copied_size = 2 * kib;
-
   void add_block(std::size_t needed);
   void add_piece(Bytes bytes);
 

@@ -1,10 +1,12 @@
 // Strict number parsing and word splitting, on views.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <boost/endian/conversion.hpp>
 #include <charconv>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 
@@ -37,10 +39,29 @@ inline void skip_spaces(std::string_view& text) {
   return size;
 }
 
+// For text of a key's usual size, for which a call of memcpy costs several times the copy.
+inline void copy_short(std::string_view text, char* to) {
+  constexpr std::size_t piece = 16;
+  if (text.size() < piece || text.size() > 3 * piece) {
+    text.copy(to, text.size());
+    return;
+  }
+  for (const std::size_t at : {std::size_t{0}, (text.size() - piece) / 2, text.size() - piece})
+    std::memcpy(to + at, text.data() + at, piece);
+}
+
 // Removes the next space-separated word from `text` and returns it; empty when none is left.
 [[gnu::always_inline]] inline std::string_view take_word(std::string_view& text) {
   skip_spaces(text);
   const std::string_view word(text.data(), word_size(text));
+  text.remove_prefix(word.size());
+  return word;
+}
+
+// The same, for a word that is usually long.
+[[gnu::always_inline]] inline std::string_view take_key(std::string_view& text) {
+  skip_spaces(text);
+  const std::string_view word(text.data(), std::min(text.find(' '), text.size()));
   text.remove_prefix(word.size());
   return word;
 }

@@ -42,8 +42,21 @@ constexpr std::array<Keyword, 20> keywords{{
     {"ERROR", ReplyKind::unknown_command},
 }};
 
-ParsedReply take_data(std::string_view input, std::string_view length, Reply& out) {
-  const auto data_size = parse_number<std::uint32_t>(length);
+// Removes a space and the digits after it. `words` must end before a byte that is neither, as a line does.
+std::optional<std::uint64_t> take_number(std::string_view& words) {
+  constexpr std::ptrdiff_t max_digits = 10;
+  if (*words.data() != ' ') return std::nullopt;
+  const char* const first = words.data() + 1;
+  const char* end = first;
+  std::uint64_t number = 0;
+  for (; *end >= '0' && *end <= '9'; ++end) number = number * 10 + static_cast<unsigned>(*end - '0');
+  words = {end, words.end()};
+  return end != first && end - first <= max_digits && (*end == ' ' || words.empty()) ? std::optional(number)
+                                                                                     : std::nullopt;
+}
+
+ParsedReply take_data(std::string_view input, std::string_view words, Reply& out) {
+  const std::optional<std::uint64_t> data_size = take_number(words);
   if (!data_size || *data_size > max_value_size) return {ReplyStatus::malformed};
   const std::size_t size = out.bytes.size() + *data_size + crlf.size();
   if (input.size() < size) return {ReplyStatus::need_more, size};
@@ -87,17 +100,17 @@ bool is_any(ReplyKind kind, Kinds... kinds) {
   out.line = input.substr(0, newline - 1);
 
   std::string_view words = out.line;
-  const std::string_view first = take_word(words);
-  if (first == "VALUE") {
+  if (words.starts_with("VALUE ")) {
+    words.remove_prefix(std::string_view("VALUE ").size());
     out.kind = ReplyKind::value;
-    out.key = take_word(words);
-    take_word(words);
-    return take_data(input, take_word(words), out);
+    out.key = take_key(words);
+    return take_number(words) ? take_data(input, words, out) : ParsedReply{ReplyStatus::malformed};
   }
-  if (first == "VA") {
+  if (words.starts_with("VA ")) {
     out.kind = ReplyKind::meta_value;
-    return take_data(input, take_word(words), out);
+    return take_data(input, words.substr(2), out);
   }
+  const std::string_view first = take_word(words);
   const auto* const keyword = std::ranges::find(keywords, first, &Keyword::word);
   if (keyword == keywords.end()) {
     out.kind = ReplyKind::number;
@@ -135,9 +148,11 @@ bool can_answer(const Reply& reply, Command command) {
 }
 
 EchoedKey find_echoed_key(std::string_view line, std::string_view key) {
-  const char* const start = std::adjacent_find(
-      line.begin(), line.end(), [](char first, char second) { return second == 'k' && first == ' '; });
-  if (start == line.end()) return {};
+  // No other flag of a reply is a `k`, though an opaque can hold one.
+  std::size_t letter = line.find('k', 1);
+  while (letter != std::string_view::npos && line[letter - 1] != ' ') letter = line.find('k', letter + 1);
+  if (letter == std::string_view::npos) return {};
+  const char* const start = line.begin() + letter - 1;
   std::string_view rest(start + 2, line.end());
   if (rest.starts_with(key)) {
     const std::string_view after = rest.substr(key.size());

@@ -34,7 +34,7 @@ Parsed hang_up(std::string_view last_words, Request& out) {
 
 Parsed TextParser::next_key(std::string_view input, Request& out) {
   std::string_view keys = input.substr(0, keys_left_);
-  out = {retrieval_, take_word(keys), {}, {}};
+  out = {retrieval_, take_key(keys), {}, {}};
   out.traits.last_part = keys.empty();
   const std::size_t consumed = keys_left_ - keys.size() + (keys.empty() ? line_tail_ : 0);
   keys_left_ = keys.size();

@@ -63,6 +63,7 @@ void BackendConnection::send() {
 void BackendConnection::on_input() {
   last_heard_ = Clock::now();
   near_ = near_ || last_heard_ - round_trip_began_ < near_round_trip;
+  if (pipeline_.awaits_replies()) loop_.note_wait(last_heard_ - (pipeline_.deadline() - timeout_));
   if (!pipeline_.receive(input(), last_heard_)) return lose("a reply did not fit its request");
   if (!pipeline_.awaits_replies()) {
     lost_requests_ = false;

@@ -11,6 +11,8 @@ namespace mcring {
 namespace {
 
 constexpr Reply miss{};
+constexpr std::size_t least_run = 4;
+constexpr std::size_t small_reply = 512;
 
 }  // namespace
 
@@ -51,6 +53,11 @@ bool BackendPipeline::receive(InputBuffer& input, TimePoint now) {
   received_at_ = now;
   const std::size_t awaited = awaiting_.size();
   const std::size_t received = input.view().size();
+  // One copy then serves for all replies. A reply that has to wait keeps all of it, so not if memory is
+  // short.
+  if (awaited >= least_run && received <= awaited * small_reply &&
+      sampled_bytes_ <= sampled_replies_ * small_reply && !Memory::is_half_used())
+    input.fit();
   const bool in_step = deliver_all(input);
   note_replies(awaited - awaiting_.size(), received - input.view().size());
   return in_step;

@@ -122,7 +122,7 @@ void ClientPipeline::start(const Request& request, const InputBuffer& input, Tim
   exchange.leg = prefixes_.pool_of(request.key);
   if (!legs_[exchange.leg].open(now)) [[unlikely]]
     return park(exchange, input.lend(request.data));
-  route(exchange, request.key, input.lend(request.data));
+  route(exchange, input.lend(request.data));
 }
 
 [[gnu::noinline]] void ClientPipeline::answer(Exchange& exchange) {
@@ -149,7 +149,7 @@ void ClientPipeline::start(const Request& request, const InputBuffer& input, Tim
   hold_ = Hold::none;
   exchange.state = Exchange::State::sent;
   if (is_broadcast(command)) return broadcast(exchange);
-  route(exchange, exchange.key(), Payload::of(std::exchange(parked_data_, {})));
+  route(exchange, Payload::of(std::exchange(parked_data_, {})));
 }
 
 // `stats` has a part for each backend, and flush_all one for each pool.
@@ -177,9 +177,9 @@ Admission ClientPipeline::send_flush(Exchange& exchange) {
   return Admission::queued;
 }
 
-void ClientPipeline::route(Exchange& exchange, std::string_view key, Payload payload) {
+void ClientPipeline::route(Exchange& exchange, Payload payload) {
   const Leg& leg = legs_[exchange.leg];
-  const Admission admission = leg.is_licensed() ? leg.router().send(leg.view(), lane_, exchange, key, payload,
+  const Admission admission = leg.is_licensed() ? leg.router().send(leg.view(), lane_, exchange, payload,
                                                                     leg.opened_at(), leg.deadline())
                                                 : Admission::refused;
   exchange.is_repeat =
@@ -279,7 +279,7 @@ void ClientPipeline::finish(Exchange& exchange, Traffic::Outcome outcome, Bytes&
 
 void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
   exchange.state = Exchange::State::shed;
-  exchange.is_shared = false;
+  exchange.is_shared = exchange.ends_line = false;
   if (exchange.has_envelope()) exchange.envelope().salt = 0;
   exchange.size = static_cast<std::uint32_t>(reply_size);
   ++shed_count_;
@@ -300,7 +300,7 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
     if (!legs_[exchange->leg].open(now)) break;
     expected += std::exchange(exchange->size, 0);
     exchange->state = Exchange::State::resent;
-    route(*exchange, exchange->key(), {});
+    route(*exchange, {});
     if (window_.is_congested()) break;
   }
 }

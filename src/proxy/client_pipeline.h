@@ -91,7 +91,7 @@ class ClientPipeline final : private Requester {
   void send_parked(TimePoint now);
   void broadcast(Exchange& first);
   [[nodiscard]] Admission send_flush(Exchange& exchange);
-  void route(Exchange& exchange, std::string_view key, Payload payload);
+  void route(Exchange& exchange, Payload payload);
 
   void on_sent(Exchange& exchange, Admission admission);
   void on_near_hit(Exchange& exchange);

@@ -13,6 +13,7 @@
 #include "base/clock.h"
 #include "base/latency.h"
 #include "base/linked_queue.h"
+#include "base/text.h"
 #include "protocol/binary_packet.h"
 #include "protocol/known_item.h"
 #include "protocol/reply.h"
@@ -59,8 +60,7 @@ struct Exchange {
     void* const memory = Recycler::local().allocate(sizeof(Exchange) + request.key.size() +
                                                     request.line.size() + request.envelope.size());
     auto* const exchange = new (memory) Exchange(request, requester);
-    // std::ranges::copy would go a byte at a time.
-    request.key.copy(exchange->text(), request.key.size());
+    copy_short(request.key, exchange->text());
     request.line.copy(exchange->text() + request.key.size(), request.line.size());
     if (!request.envelope.empty()) {
       request.envelope.copy(exchange->after_line(), request.envelope.size());

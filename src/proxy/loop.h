@@ -1,6 +1,7 @@
 // The event loop of one worker thread, and what its connections share.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -17,12 +18,17 @@ struct Loop {
   // Runs until `io` is stopped.
   void run();
 
+  void note_wait(Duration time) {
+    usual_wait += (std::min<Duration>(time, std::chrono::milliseconds(2)) - usual_wait) / 16;
+  }
+
   // Other threads only post to it, so its sockets need no locks.
   asio::io_context io{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE_IO};
   FlushList flushes{io};
   DeadlineSweep deadlines{io};
   std::vector<Endpoint> own_endpoints;  // Where this proxy listens.
   std::size_t load = 0;                 // Requests that clients are waiting for.
+  Duration usual_wait{};                // From reading a request to reading its reply.
   bool memory_wanted = false;           // A client waits for some. The worker clears this.
 };
 

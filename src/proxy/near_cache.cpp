@@ -3,7 +3,7 @@
 namespace mcring {
 namespace {
 
-constexpr std::size_t entry_overhead = 256;  // With its place in the index, and what the heap adds.
+constexpr std::size_t value_overhead = 256;  // With its place in the index, and what the heap adds.
 constexpr std::size_t values_in_limit = 8;   // Of the largest size.
 constexpr Duration least_between_expiries = std::chrono::milliseconds(100);
 
@@ -104,7 +104,7 @@ void NearCache::learn(const Watch& watch, Exchange& twin, std::string_view reply
 
 void NearCache::keep(const Watch& watch, std::string_view key, const KnownItem& item, TimePoint expires) {
   const std::size_t size = key.size() + item.data.size();
-  while (!entries_.empty() && traffic_.near_bytes.value() + size + entry_overhead > terms_->bytes_per_worker)
+  while (!entries_.empty() && traffic_.near_bytes.value() + size + value_overhead > terms_->bytes_per_worker)
     drop(entries_.begin());
   if (entries_.empty()) wake_();
   Entry& entry =
@@ -113,11 +113,11 @@ void NearCache::keep(const Watch& watch, std::string_view key, const KnownItem& 
   entry.bytes.append(key).append(item.data);
   entry.item.data = std::string_view(entry.bytes).substr(key.size());
   by_key_.emplace(entry.key(), std::prev(entries_.end()));
-  traffic_.near_bytes.add(size + entry_overhead);
+  traffic_.near_bytes.add(size + value_overhead);
 }
 
 void NearCache::drop(Entries::iterator entry) {
-  traffic_.near_bytes.subtract(entry->bytes.size() + entry_overhead);
+  traffic_.near_bytes.subtract(entry->bytes.size() + value_overhead);
   by_key_.erase(entry->key());
   entries_.erase(entry);
 }

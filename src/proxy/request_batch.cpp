@@ -37,15 +37,20 @@ void RequestBatch::add(Exchange& exchange) {
 
   const Command command = exchange.traits.command;
   Retrieval* const own = is_retrieval(command) ? &retrievals_[static_cast<std::size_t>(command)] : nullptr;
-  for (Retrieval& retrieval : retrievals_) {
-    if (retrieval.exchanges.empty()) continue;
-    if (&retrieval == own ? !has_room(retrieval, exchange) : must_precede(retrieval, exchange))
-      write(retrieval);
+  if (own != nullptr && !own->exchanges.empty() && !has_room(*own, exchange)) write(*own);
+  if (waiting_ > (own == nullptr ? 0 : own->positions.size())) {
+    for (Retrieval& other : retrievals_) {
+      if (&other != own && !other.exchanges.empty() && must_precede(other, exchange)) write(other);
+    }
   }
   if (own != nullptr) {
     own->exchanges.push(exchange);
     own->positions.push_back(exchange.position);
-    own->key_bytes += 1 + exchange.key().size();
+    own->last_fetch = &exchange;
+    ++waiting_;
+    char* const space = own->keys.extend(1 + exchange.key().size());
+    *space = ' ';
+    copy_short(exchange.key(), space + 1);
   } else {
     if (is_broadcast(command)) forget_latest();
     written_.push(exchange);
@@ -90,7 +95,7 @@ bool RequestBatch::has_room(const Retrieval& retrieval, Exchange& exchange) {
   if (retrieval.positions.size() == max_merged_keys) return false;
   if (!touches(exchange.traits.command)) return true;
   return exchange.traits.expiry == retrieval.exchanges.front()->traits.expiry &&
-         retrieval.key_bytes + 1 + exchange.key().size() <= max_touched_key_bytes;
+         retrieval.keys.size() + 1 + exchange.key().size() <= max_touched_key_bytes;
 }
 
 bool RequestBatch::must_precede(const Retrieval& retrieval, const Exchange& exchange) {
@@ -105,20 +110,14 @@ bool RequestBatch::must_precede(const Retrieval& retrieval, const Exchange& exch
   output_.append(verbs[static_cast<std::size_t>(traits.command)]);
   if (touches(traits.command)) output_.append(" " + std::to_string(traits.expiry));
 
-  char* cursor = output_.extend(retrieval.key_bytes);
-  std::size_t keys_left = retrieval.positions.size();
-  for (Exchange* exchange = retrieval.exchanges.front(); keys_left > 0;
-       exchange = exchange->next_of_backend) {
-    if (exchange->is_shared) continue;
-    *cursor++ = ' ';
-    cursor += exchange->key().copy(cursor, max_key_size);
-    exchange->ends_line = --keys_left == 0;
-  }
+  for (const Bytes& piece : retrieval.keys.pieces()) output_.append(piece.view);
+  retrieval.last_fetch->ends_line = true;
   output_.append(crlf);
 
   written_.splice(retrieval.exchanges);
+  waiting_ -= retrieval.positions.size();
   retrieval.positions.clear();
-  retrieval.key_bytes = 0;
+  retrieval.keys.clear();
   forget_latest();  // Its reads are in another queue now.
 }
 

@@ -32,7 +32,8 @@ class RequestBatch {
   struct Retrieval {
     BackendQueue exchanges;
     std::vector<Position> positions;  // Of their keys, together so that they are quick to search.
-    std::size_t key_bytes = 0;
+    OutputQueue keys;                 // Each after a space.
+    Exchange* last_fetch = nullptr;
   };
 
   // The latest request for one of the keys that map to it. One that is pushed out only costs a fetch.
@@ -53,6 +54,7 @@ class RequestBatch {
   BackendQueue written_;
   std::array<Retrieval, retrieval_count> retrievals_;
   std::size_t size_ = 0;
+  std::size_t waiting_ = 0;                        // The keys of all retrievals.
   std::uint64_t round_ = std::uint64_t{1} << 32U;  // Counts in the bits above a position.
   std::array<Latest, 64> latest_;
 };

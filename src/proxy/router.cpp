@@ -94,9 +94,8 @@ Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
 [[gnu::noinline, gnu::flatten]] Admission Router::route_by_near_cache(View& view, unsigned lane,
                                                                       Exchange& exchange, Payload payload,
                                                                       TimePoint now, TimePoint deadline) {
-  const std::string_view key = exchange.key();
   Exchange* sent = &exchange;
-  if (view.near->covers(key)) {
+  if (view.near->covers(exchange.key())) {
     if (Answer answer = near_.find(exchange, now); answer.came()) {
       exchange.reply = std::move(answer.bytes);
       exchange.is_shared = true;
@@ -104,7 +103,7 @@ Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
     }
     sent = &near_.watch(exchange, now);
   }
-  const Admission admission = route(view, lane, *sent, key, payload, deadline);
+  const Admission admission = route(view, lane, *sent, payload, deadline);
   exchange.position = sent->position;
   exchange.is_shared = sent->is_shared;
   if (admission == Admission::refused && sent != &exchange) near_.cancel(*sent);
@@ -127,7 +126,7 @@ Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
 
 RetryList::Send Router::sender(View& view, unsigned lane, TimePoint deadline) {
   return [this, &view, lane, deadline](Exchange& erase) {
-    return view.near == nullptr ? route(view, lane, erase, erase.key(), {}, deadline)
+    return view.near == nullptr ? route(view, lane, erase, {}, deadline)
                                 : route_by_near_cache(view, lane, erase, {}, long_ago, deadline);
   };
 }

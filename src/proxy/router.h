@@ -50,13 +50,13 @@ class Router {
   // Clients are woken when the answer may have changed.
   [[nodiscard]] bool should_wait(TimePoint now);
 
-  // Sends an exchange for `key` on its way.
-  [[nodiscard]] Admission send(View& view, unsigned lane, Exchange& exchange, std::string_view key,
-                               Payload payload, TimePoint now, TimePoint deadline) {
+  // Sends an exchange on its way.
+  [[nodiscard]] Admission send(View& view, unsigned lane, Exchange& exchange, Payload payload, TimePoint now,
+                               TimePoint deadline) {
     if (!retries_.empty()) [[unlikely]]
-      delete_if_listed(view, lane, key, deadline);
+      delete_if_listed(view, lane, exchange.key(), deadline);
     const Admission admission = view.near == nullptr
-                                    ? route(view, lane, exchange, key, payload, deadline)
+                                    ? route(view, lane, exchange, payload, deadline)
                                     : route_by_near_cache(view, lane, exchange, payload, now, deadline);
     if (sketch_.is_due()) [[unlikely]]
       sample(view, exchange);
@@ -81,9 +81,9 @@ class Router {
  private:
   using PlanKey = std::pair<const View*, std::string_view>;
 
-  [[nodiscard]] Admission route(View& view, unsigned lane, Exchange& exchange, std::string_view key,
-                                Payload payload, TimePoint deadline) {
-    const Route route = view.topology->route(key);
+  [[nodiscard]] Admission route(View& view, unsigned lane, Exchange& exchange, Payload payload,
+                                TimePoint deadline) {
+    const Route route = view.topology->route(exchange.key());
     exchange.position = route.position;
     if (route.is_direct) [[likely]]
       return view.link(route.from, lane).enqueue(exchange, payload, deadline);
