@@ -4,7 +4,7 @@ project(mcring VERSION 0.1.0 DESCRIPTION "memcached proxy with warm pool changes
 option(MCRING_TESTS "Build the tests and benchmarks" OFF)
 option(MCRING_WERROR "Treat warnings as errors" OFF)
 option(MCRING_STATIC "Link a binary that needs no shared library" OFF)
-option(MCRING_UNIFIED "Compile each folder as one file, which makes a whole build or lint far quicker" OFF)
+option(MCRING_UNIFIED "Compile each folder as one file, which makes a whole build or lint far quicker" ON)
 set(MCRING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -8,7 +8,7 @@ COPY scripts/common.sh scripts/
 RUN bash -c 'source scripts/common.sh && install_build_packages ca-certificates'
 COPY CMakeLists.txt ./
 COPY src src
-RUN cmake -S . -B build -G Ninja -DMCRING_STATIC=ON -DMCRING_UNIFIED=ON \
+RUN cmake -S . -B build -G Ninja -DMCRING_STATIC=ON \
     && cmake --build build --parallel "$(nproc)" \
     && cmake --install build --prefix /image/usr --component program --strip
 

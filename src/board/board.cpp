@@ -4,12 +4,6 @@
 
 namespace mcring {
 
-Addresses addresses_of(const RingConfig& ring) {
-  Addresses addresses;
-  for (const BackendConfig& backend : ring.backends) addresses.insert(backend.address);
-  return addresses;
-}
-
 const Address& server_of(const Aliases& aliases, const Address& address) {
   const auto alias = aliases.find(address);
   return alias == aliases.end() ? address : alias->second;

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 
 #include "base/address.h"
@@ -15,7 +14,6 @@
 
 namespace mcring {
 
-using Addresses = std::set<Address>;
 // For a server that is listed under several addresses, the one that stands for the others.
 using Aliases = std::map<Address, Address>;
 
@@ -47,7 +45,5 @@ struct Board {
   // The backends of both rings. They all have to see it.
   [[nodiscard]] Addresses audience() const;
 };
-
-[[nodiscard]] Addresses addresses_of(const RingConfig& ring);
 
 }  // namespace mcring

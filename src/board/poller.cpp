@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "base/log.h"
-#include "board/keys.h"
+#include "board/rivals.h"
 #include "board/witness.h"
 
 namespace mcring {
@@ -17,17 +17,6 @@ namespace {
 constexpr std::size_t glanced_members = 3;
 constexpr Duration retry = timing::poll / 5;
 constexpr Duration restore_time = 2 * timing::poll;  // For any running proxy to put a lost board back.
-
-constexpr Duration abstention = timing::lease;
-
-bool holds_later_format(const Sighting& sighting) {
-  return sighting.copy && std::holds_alternative<LaterFormat>(sighting.copy->content);
-}
-
-std::string no_meta_reason(const Sighting& sighting) {
-  return fmt::format("backend {} has no meta commands; use memcached 1.6 or later",
-                     sighting.backend.to_string());
-}
 
 }  // namespace
 
@@ -137,14 +126,16 @@ KnownCopies Poller::known_copies() const {
 void Poller::conclude(TimePoint now) {
   const std::vector<Sighting>& sightings = survey_.sightings;
   const auto later = std::ranges::find_if(
-      sightings, [&](const Sighting& one) { return can_license(one) && holds_later_format(one); });
+      sightings, [&](const Sighting& one) { return can_license(one) && one.holds_later_format(); });
   if (later != sightings.end()) {
     return route_plainly(
         fmt::format("the board on {} is from a later release; upgrade mcring", later->backend.to_string()));
   }
   const RecordPtr surveyed = record_;
-  if (const RecordPtr other = now < licence_.until ? shun_other_pools() : nullptr) {
-    if (wanted_.follows_dns && is_apart_from(*other)) return merge_into(other, now);
+  const Claim* const own_claim = driver_ ? &driver_->claim() : nullptr;
+  if (const RecordPtr other =
+          now < licence_.until ? shun_other_pools(survey_, *record_, wanted_.ring, own_claim) : nullptr) {
+    if (wanted_.follows_dns && are_apart(*record_, *other)) return merge_into(other, now);
     take(other);
   }
   solitude_.observe(survey_, record_.get());
@@ -164,33 +155,6 @@ void Poller::conclude(TimePoint now) {
   } else {
     choose_mode(now);
   }
-}
-
-// A live pool that has this one's name and just the ring of the file is returned, to be joined as it would be
-// after a restart.
-RecordPtr Poller::shun_other_pools() {
-  std::set<std::uint64_t> own_drivers;
-  if (driver_) own_drivers.insert(driver_->claim().id);
-  for (const Sighting& sighting : survey_.sightings) {
-    if (sighting.claim && record_->audience.contains(sighting.backend))
-      own_drivers.insert(sighting.claim->id);
-  }
-  for (Sighting& sighting : survey_.sightings) {
-    if (sighting.record() == nullptr || standing_of(sighting, record_.get()) != Witness::active_member)
-      continue;
-    if (sighting.claim && own_drivers.contains(sighting.claim->id)) continue;
-    const Board& other = sighting.record()->board;
-    if (other.newest_ring() == wanted_.ring && other.pool == record_->board.pool)
-      return std::get<RecordPtr>(sighting.copy->content);
-    sighting = Sighting(sighting.backend, {}, {Contact::failed});
-    sighting.in_other_pool = true;
-  }
-  return nullptr;
-}
-
-bool Poller::is_apart_from(const Record& other) const {
-  return std::ranges::none_of(other.audience,
-                              [&](const Address& backend) { return record_->audience.contains(backend); });
 }
 
 // A proxy that started on the new records has founded that pool. It has missed what was written here since.
@@ -291,88 +255,6 @@ void Poller::choose_mode(TimePoint now) {
   }
 }
 
-// One backend decides between founders that start together.
-void Poller::found() {
-  const std::vector<Sighting>& sightings = survey_.sightings;
-  if (const auto old = std::ranges::find_if(sightings, &Sighting::lacks_meta); old != sightings.end()) {
-    return route_plainly(no_meta_reason(*old));
-  }
-  const auto first = std::ranges::find_if(sightings, [&](const Sighting& one) {
-    return one.answered() && !refused_founding_.contains(one.backend);
-  });
-  if (first == sightings.end()) return refused_founding_.clear();
-  write(encode_board({.version = survey_.highest_version() + 1, .from = wanted_.ring, .pool = wanted_.pool}),
-        {static_cast<std::size_t>(first - sightings.begin())});
-}
-
-void Poller::drive(TimePoint now) {
-  driver_->observe(survey_, *record_, wanted_, chores_);
-  if (driver_->triage().is_sick()) {
-    mode_ = Mode::glance;
-    abstains_until_ = now + abstention;
-    return resign();
-  }
-  if (driver_->must_resign()) {
-    mode_ = Mode::glance;
-  } else if (std::optional<Board> edited = driver_->edit(survey_, *record_, wanted_, chores_)) {
-    take(encode_board(std::move(*edited)));
-    next_round_ = now;
-  }
-  next_round_ = std::min(next_round_, driver_->next_chance(survey_.sent));
-
-  std::vector<std::size_t> behind;
-  for (std::size_t index = 0; index < survey_.sightings.size(); ++index) {
-    const Sighting& sighting = survey_.sightings[index];
-    if (!sighting.answered() || holds_later_format(sighting)) continue;
-    if (sighting.lacks_meta) {
-      if (can_license(sighting) && !renewed_ && now >= licence_.until)
-        return route_plainly(no_meta_reason(sighting));
-    } else if (sighting.record() == nullptr || record_->outranks(*sighting.record())) {
-      behind.push_back(index);
-    }
-  }
-  write(record_, behind);
-}
-
-void Poller::write(RecordPtr record, const std::vector<std::size_t>& sightings) {
-  written_ = std::move(record);
-  writes_.emplace();
-  for (const std::size_t index : sightings) {
-    const Sighting& sighting = survey_.sightings[index];
-    writes_->add(index, messenger_.send(sighting.backend, write_requests(*written_, sighting)));
-  }
-}
-
-void Poller::finish_writes(TimePoint now) {
-  const bool founding = !record_;
-  std::string refusal;
-  const std::optional<Inquiry> writes = std::exchange(writes_, std::nullopt);
-  for (const auto& [index, response] : writes->parts()) {
-    const Sighting& sighting = survey_.sightings[index];
-    if (response->contact != Contact::answered || !can_license(sighting)) continue;
-    const Answer& answer = response->answers.front();
-    if (answer.is(ReplyKind::meta_done)) {
-      if (founding) take(written_);
-      if (founding || may_renew()) renew();
-    } else if (is_error(answer.kind)) {
-      refusal = fmt::format("backend {} does not store the board: {}", sighting.backend.to_string(),
-                            MetaReply(answer.bytes, keys::board).line());
-      if (founding) refused_founding_.insert(sighting.backend);
-    }
-  }
-  const bool others_to_try = founding && std::ranges::any_of(survey_.sightings, [&](const Sighting& one) {
-                               return one.answered() && !refused_founding_.contains(one.backend);
-                             });
-  if (founding && (renewed_ || (others_to_try && !refusal.empty()))) {
-    next_round_ = now;
-  } else if (!refusal.empty() && driver_ && record_->board.stage == Stage::clean && !renewed_) {
-    take(encode_board(driver_->back_out(*record_, std::move(refusal), now)));
-    next_round_ = now;
-  } else if (!refusal.empty() && !renewed_ && now >= licence_.until) {
-    route_plainly(std::move(refusal));
-  }
-}
-
 // A proxy that has not kept up may be hearing only backends that have missed their own outage.
 bool Poller::may_renew() const {
   const auto heard = std::ranges::count_if(survey_.sightings, [&](const Sighting& one) {
@@ -394,24 +276,6 @@ void Poller::route_plainly(std::string reason) {
   seen_claim_ = {};
   refused_founding_.clear();
   licence_ = {.plain_because = std::move(reason)};
-}
-
-Claim Poller::claim() const {
-  if (!driver_) return seen_claim_;
-  Claim claim = driver_->claim();
-  if (claim.progress.problem.empty()) claim.progress.problem = scan_.problem;
-  claim.progress.backends_left = scan_.backends_left;
-  claim.progress.keys_swept = scan_.keys_swept;
-  claim.progress.percent_scanned = scan_.percent_scanned;
-  return claim;
-}
-
-void Poller::resign() {
-  if (!driver_) return;
-  driver_.reset();
-  for (const Address& backend : contacts()) {
-    static_cast<void>(messenger_.send(backend, {meta_request(Command::meta_delete, keys::driver)}));
-  }
 }
 
 }  // namespace mcring

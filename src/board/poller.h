@@ -55,8 +55,7 @@ class Poller {
   [[nodiscard]] Addresses next_members();
   [[nodiscard]] KnownCopies known_copies() const;
   void conclude(TimePoint now);
-  [[nodiscard]] RecordPtr shun_other_pools();
-  [[nodiscard]] bool is_apart_from(const Record& other) const;
+
   void merge_into(const RecordPtr& other, TimePoint now);
   [[nodiscard]] bool is_held() const;
   void adopt(TimePoint now);
@@ -65,13 +64,15 @@ class Poller {
   [[nodiscard]] bool awaits_board(TimePoint now);
   void follow_claim(const Claim& claim, TimePoint now);
   void choose_mode(TimePoint now);
+  [[nodiscard]] bool may_renew() const;
+  void renew();
+  void route_plainly(std::string reason);
+
+  // In poller_writes.cpp.
   void found();
   void drive(TimePoint now);
   void write(RecordPtr record, const std::vector<std::size_t>& sightings);
   void finish_writes(TimePoint now);
-  [[nodiscard]] bool may_renew() const;
-  void renew();
-  void route_plainly(std::string reason);
 
   Messenger& messenger_;
   std::string name_;

@@ -39,6 +39,9 @@ struct Sighting {
   [[nodiscard]] bool answered() const { return contact == Contact::answered; }
   [[nodiscard]] const Record* record() const;  // Null unless it holds a valid board.
   [[nodiscard]] bool holds(const Record& board) const;
+  [[nodiscard]] bool holds_later_format() const {
+    return copy && std::holds_alternative<LaterFormat>(copy->content);
+  }
   [[nodiscard]] std::string trouble() const;  // For one that has not answered.
 
   Address backend;

@@ -11,7 +11,8 @@ Result<RingConfig> discover(const PoolConfig& pool, const DnsConfig& dns) {
   asio::io_context io;
   RingConfig ring;
   Access unused;
-  Membership membership(io, unused, [&](const PoolConfig& found) { ring = found.ring; });
+  Membership membership(io, unused,
+                        [&](const PoolConfig& found, bool /*follows_dns*/) { ring = found.ring; });
   membership.follow(pool, dns);
   while (membership.book().has_new_names() || !membership.is_settled()) io.run_one();
   for (const ServiceConfig& service : pool.services) {

@@ -10,6 +10,16 @@ BackendConfig ServiceConfig::placeholder() const {
   return {kind == Kind::dns ? "dns:" + address.to_string() : "srv:" + address.host, address, weight};
 }
 
+Addresses addresses_of(const RingConfig& ring) {
+  Addresses addresses;
+  for (const BackendConfig& backend : ring.backends) addresses.insert(backend.address);
+  return addresses;
+}
+
+std::string heading_of(const PoolConfig& pool) {
+  return pool.name == default_pool ? "" : "pool " + pool.name + ": ";
+}
+
 std::vector<std::size_t> point_counts(const RingConfig& ring) {
   double total_weight = 0;
   std::size_t owners = 0;

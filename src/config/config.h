@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,8 @@ inline constexpr std::size_t max_threads = 256;
 inline constexpr std::size_t max_pools = 64;
 inline constexpr double default_load_bound = 1.25;
 inline constexpr std::string_view default_pool = "default";
+
+using Addresses = std::set<Address>;
 
 struct BackendConfig {
   std::string name;
@@ -101,7 +104,7 @@ struct PoolConfig {
   std::vector<std::string> prefixes;  // Of the keys that it takes from the default pool's clients.
   RingConfig ring;
   std::vector<ServiceConfig> services;  // Their backends are not on a file's ring.
-  bool is_changed_by_dns = false;       // The ring, since the file was taken.
+
   HandoffConfig handoff;
   bool failover = true;
   std::optional<double> bounded_load = default_load_bound;
@@ -141,6 +144,11 @@ struct Config {
   DnsConfig dns;
   std::vector<PoolConfig> pools;  // The default one, and then the others by name.
 };
+
+[[nodiscard]] Addresses addresses_of(const RingConfig& ring);
+
+// What a message about the pool starts with.
+[[nodiscard]] std::string heading_of(const PoolConfig& pool);
 
 // By backend.
 [[nodiscard]] std::vector<std::size_t> point_counts(const RingConfig& ring);

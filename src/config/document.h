@@ -16,6 +16,10 @@ namespace mcring {
 
 struct ConfigFault : std::runtime_error {
   ConfigFault(int at_line, const std::string& message) : std::runtime_error(message), line(at_line) {}
+  [[nodiscard]] Error in(const std::string& path) const {
+    return {path + ":" + std::to_string(line) + ": " + what()};
+  }
+
   int line;
 };
 

@@ -127,7 +127,7 @@ Result<Config> parse_config(const ConfigSource& source) {
   } catch (const ConfigFault& fault) {
     if (fault.line == not_in_file || source.path.empty())
       return Error{fmt::format("an option or MCRING_ variable: {}", fault.what())};
-    return Error{fmt::format("{}:{}: {}", source.path, fault.line, fault.what())};
+    return fault.in(source.path);
   }
 }
 

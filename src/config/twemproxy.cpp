@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <optional>
-#include <set>
 
 #include "base/printable.h"
 #include "base/text.h"
@@ -83,12 +82,6 @@ void read_server(const Setting& item, TwemproxyPool& pool) {
       space == std::string::npos ? default_name(pool.ring, written, *address) : text.substr(space + 1);
   pool.ring.backends.push_back({name, *address, static_cast<double>(*weight)});
   pool.written_addresses.push_back(written);
-}
-
-std::set<Address> addresses_in(const TwemproxyPool& pool) {
-  std::set<Address> addresses;
-  for (const BackendConfig& backend : pool.ring.backends) addresses.insert(backend.address);
-  return addresses;
 }
 
 class Converter {
@@ -176,7 +169,7 @@ class Converter {
   // A backend can be in only one pool. Those that place keys alike on the same servers are one, with several
   // listeners.
   void keep(TwemproxyPool pool) {
-    if (addresses_in(pool).size() < pool.ring.backends.size())
+    if (addresses_of(pool.ring).size() < pool.ring.backends.size())
       return leave_out("it lists one server twice, and mcring's pools cannot");
     for (TwemproxyPool& earlier : pools_) {
       if (earlier.ring == pool.ring) {
@@ -186,7 +179,8 @@ class Converter {
             quote(earlier.name)));
       }
       std::vector<Address> shared;
-      std::ranges::set_intersection(addresses_in(earlier), addresses_in(pool), std::back_inserter(shared));
+      std::ranges::set_intersection(addresses_of(earlier.ring), addresses_of(pool.ring),
+                                    std::back_inserter(shared));
       if (!shared.empty())
         return leave_out(fmt::format("it shares {} with {}, and mcring's pools cannot",
                                      shared.front().to_string(), quote(earlier.name)));
@@ -233,7 +227,7 @@ Result<Conversion> convert_twemproxy(const std::string& text, const std::string&
   try {
     for (const Setting& section : parse_document(text).named_entries()) converter.add(section);
   } catch (const ConfigFault& fault) {
-    return Error{fmt::format("{}:{}: {}", path, fault.line, fault.what())};
+    return fault.in(path);
   }
   Conversion conversion = converter.finish();
   if (conversion.yaml.empty()) return conversion;

@@ -16,7 +16,7 @@ BoardThread::BoardThread(const Commons& commons, const HealthTable& link_health,
     : listeners_(std::move(listeners)),
       link_health_(link_health),
       access_(commons.access),
-      log_prefix_(wish.pool.name == default_pool ? "" : "pool " + wish.pool.name + ": "),
+      log_prefix_(heading_of(wish.pool)),
       coordinating_(loop_.flushes, loop_.deadlines, [this] { return run_coordinator(); }),
       pool_(loop_, *this, commons, 1, [](std::uint64_t /*serial*/) {}),
       coordinator_(*this, std::move(setup), std::move(wish)) {}

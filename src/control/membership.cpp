@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/log.h"
-#include "board/board.h"
 #include "control/dns_query.h"
 #include "discovery/roster.h"
 #include "net/endpoints.h"
@@ -40,11 +39,11 @@ std::vector<std::string> labels_only_in(const RingConfig& ring, const RingConfig
   return labels;
 }
 
-void log_change(const RingConfig& before, const RingConfig& after) {
+void log_change(const std::string& heading, const RingConfig& before, const RingConfig& after) {
   if (const auto added = labels_only_in(after, before); !added.empty())
-    log::info(fmt::format("dns: adds {}", fmt::join(added, ", ")));
+    log::info(heading + fmt::format("dns: adds {}", fmt::join(added, ", ")));
   if (const auto removed = labels_only_in(before, after); !removed.empty())
-    log::info(fmt::format("dns: removes {}", fmt::join(removed, ", ")));
+    log::info(heading + fmt::format("dns: removes {}", fmt::join(removed, ", ")));
 }
 
 }  // namespace
@@ -109,14 +108,14 @@ void Membership::revise() {
   if (file_.security.backend_tls) access_.add_host_names(std::move(roster.host_names));
   access_.trust.set_disowned(std::move(roster.disowned));
   if (std::exchange(problem_, roster.problem) != roster.problem && !problem_.empty())
-    log::warning("dns: " + problem_);
+    log::warning(heading_of(file_) + "dns: " + problem_);
   if (!published_ || (roster.fits && roster.ring != *published_)) {
-    if (published_) log_change(*published_, roster.ring);
+    if (published_) log_change(heading_of(file_), *published_, roster.ring);
     PoolConfig pool = file_;
-    pool.is_changed_by_dns = std::exchange(published_, roster.ring).has_value();
+    const bool follows_dns = std::exchange(published_, roster.ring).has_value();
     access_.trust.add(addresses_of(roster.ring), pool.handoff.allow_neighbours, pool.handoff.allow);
     pool.ring = std::move(roster.ring);
-    publish_(pool);
+    publish_(pool, follows_dns);
   }
   revises_at_ = Clock::now() + between_revisions;
 }

@@ -22,7 +22,8 @@ class Membership {
 
   // `publish` is given the pool with DNS followed: once for each file, and whenever that changes its ring.
   // `access` learns of its backends first.
-  Membership(asio::io_context& io, Access& access, std::function<void(const PoolConfig&)> publish)
+  Membership(asio::io_context& io, Access& access,
+             std::function<void(const PoolConfig&, bool follows_dns)> publish)
       : io_(io), access_(access), publish_(std::move(publish)), timer_(io) {}
 
   // It publishes from within, unless it first waits a moment for names that are new.
@@ -41,7 +42,7 @@ class Membership {
 
   asio::io_context& io_;
   Access& access_;
-  std::function<void(const PoolConfig&)> publish_;
+  std::function<void(const PoolConfig&, bool follows_dns)> publish_;
   PoolConfig file_;
   std::vector<Address> nameservers_;
   NameBook book_;

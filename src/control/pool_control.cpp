@@ -29,17 +29,17 @@ PoolControl::PoolControl(asio::io_context& io, const ProcessStats& process, std:
     : io_(io),
       process_(process),
       on_change_(std::move(on_change)),
-      membership_(io, access_, [this](const PoolConfig& pool) { take_pool(pool); }) {}
+      membership_(io, access_, std::bind_front(&PoolControl::take_pool, this)) {}
 
 void PoolControl::follow(const PoolConfig& file, const DnsConfig& dns) {
   secrets_.follow(file.security);
   membership_.follow(file, dns);
 }
 
-void PoolControl::take_pool(const PoolConfig& pool) {
+void PoolControl::take_pool(const PoolConfig& pool, bool follows_dns) {
   auto placement = std::make_shared<const Placement>(pool.ring);
   status_.shares = placement->ring().shares();
-  status_.wish = {status_.wish.generation + 1, pool, std::move(placement)};
+  status_.wish = {status_.wish.generation + 1, pool, std::move(placement), follows_dns};
   on_change_();
   if (board_) board_->configure(status_.wish);
 }

@@ -29,7 +29,7 @@ class PoolControl {
   [[nodiscard]] std::size_t backend_count() const;
 
  private:
-  void take_pool(const PoolConfig& pool);
+  void take_pool(const PoolConfig& pool, bool follows_dns);
   void take_report(const HandoffReport& report);
 
   asio::io_context& io_;

@@ -81,8 +81,7 @@ std::optional<Error> check_secrets(const Config& config) {
   for (const PoolConfig& pool : config.pools) {
     const Result<SecretTexts> texts = read_secret_texts(pool.security);
     const auto secrets = texts ? make_secrets(pool.security, *texts) : texts.error();
-    if (!secrets)
-      return Error{(pool.name == default_pool ? "" : "pool " + pool.name + ": ") + secrets.error().message};
+    if (!secrets) return Error{heading_of(pool) + secrets.error().message};
   }
   return std::nullopt;
 }

@@ -28,31 +28,19 @@ void Coordinator::take(Wish wish) {
   wish_ = std::move(wish);
   wish_is_new_ = true;
   placements_.push_back(wish_.placement);
-  take_near_cache();
+  near_.follow(wish_.pool.near_cache, setup_.sketches.size(), serial_ + 1);
   if (!wish_.pool.handoff.enabled) return;
   if (!poller_) {
     poller_.emplace(courier_, setup_.name, setup_.seed + wish_.generation, setup_.grace);
     started_ = never;
   }
-  poller_->want({wish_.pool.ring, wish_.pool.failover, wish_.pool.is_changed_by_dns,
+  poller_->want({wish_.pool.ring, wish_.pool.failover, wish_.follows_dns,
                  wish_.pool.name == default_pool ? "" : wish_.pool.name});
-}
-
-// A write that began under other terms may go unwatched, so nothing is kept until all of those have ended.
-void Coordinator::take_near_cache() {
-  const std::optional<NearCacheConfig>& wanted = wish_.pool.near_cache;
-  if (near_ ? wanted == near_->config : !wanted) return;
-  if (!stamps_) stamps_ = std::make_shared<WriteStamps>();
-  near_ = wanted ? std::make_shared<const NearTerms>(*wanted, setup_.sketches.size(), stamps_) : nullptr;
-  if (!std::exchange(near_shut_until_, serial_ + 1)) stamps_->begin_write(WriteStamps::all_keys);
 }
 
 void Coordinator::on_oldest_topology(std::size_t worker, std::uint64_t serial) {
   oldest_in_use_[worker] = serial;
-  if (near_shut_until_ && std::ranges::min(oldest_in_use_) >= near_shut_until_) {
-    near_shut_until_.reset();
-    stamps_->end_write(WriteStamps::all_keys);
-  }
+  near_.on_oldest_topology(std::ranges::min(oldest_in_use_));
   surroundings_.wake();
 }
 
@@ -201,7 +189,7 @@ std::shared_ptr<const Topology> Coordinator::make_topology(const Board* board) {
   Topology::Settings own = settings(board == nullptr ? Stage::stable : board->stage);
   own.serial = ++serial_;
   own.moved_keys = setup_.moved_keys;
-  own.near = near_;
+  own.near = near_.terms();
   if (board == nullptr) {
     placements_ = {wish_.placement};
     return std::make_shared<const Topology>(own, Topology::RingInUse{wish_.placement});

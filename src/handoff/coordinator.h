@@ -13,6 +13,7 @@
 #include "board/poller.h"
 #include "handoff/balancer.h"
 #include "handoff/courier.h"
+#include "handoff/near_switch.h"
 #include "handoff/readmission.h"
 #include "handoff/scan.h"
 
@@ -23,6 +24,7 @@ struct Wish {
   std::uint64_t generation = 1;
   PoolConfig pool;
   std::shared_ptr<const Placement> placement;  // Of its ring.
+  bool follows_dns = false;  // It is DNS that has changed the ring since the file was taken.
 };
 
 class Coordinator {
@@ -69,7 +71,7 @@ class Coordinator {
   [[nodiscard]] TimePoint run_readmissions(TimePoint now);
   [[nodiscard]] TimePoint run_balancer(TimePoint now);
   void start_scan(TimePoint now);
-  void take_near_cache();
+
   void update_grant();
   void update_report(TimePoint now);
   [[nodiscard]] std::shared_ptr<const Topology> make_topology(const Board* board);
@@ -95,9 +97,7 @@ class Coordinator {
   bool wish_is_new_ = true;
   std::uint64_t serial_ = 0;
   std::vector<std::uint64_t> oldest_in_use_;  // By worker.
-  std::shared_ptr<const NearTerms> near_;
-  std::shared_ptr<WriteStamps> stamps_;
-  std::optional<std::uint64_t> near_shut_until_;  // Every worker has reached this serial.
+  NearSwitch near_;
   HandoffReport report_;
   TimePoint started_ = never;  // The first run of the poller.
   bool stopped_ = false;

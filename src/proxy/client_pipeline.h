@@ -94,6 +94,8 @@ class ClientPipeline final : private Requester {
   void route(Exchange& exchange, Payload payload);
 
   void on_sent(Exchange& exchange, Admission admission);
+
+  // In client_replies.cpp.
   void on_near_hit(Exchange& exchange);
   void finish(Exchange& exchange, Traffic::Outcome outcome, Bytes&& reply);
   void finish_without_backend(Exchange& exchange, std::string_view error);

@@ -1,6 +1,7 @@
 """The loads of `compare --wide`. Besides the load's own options they can have `backends`, `threads` and `unix`."""
 
 PIPELINE = "conns=32 depth=16 keys=20000"
+SHAPES = {"": "conns=64", ", pipelined": PIPELINE, ", multiget-200": "conns=8 multi=200 sets=0"}
 
 WIDE = {
     "gets and cas": f"{PIPELINE} read=gets write=cas sets=0.5",
@@ -38,6 +39,6 @@ WIDE = {
     **{
         f"{count:,} backends{label}": f"{options} keys=20000 backends={count}"
         for count in [100, 1000]
-        for label, options in {"": "conns=64", ", pipelined": PIPELINE, ", multiget-200": "conns=8 multi=200 sets=0"}.items()
+        for label, options in SHAPES.items()
     },
 }

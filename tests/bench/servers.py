@@ -60,10 +60,12 @@ def with_tls(pem: Path) -> list[str]:
 
 
 def start_backends(stack: ExitStack, count: int, *options: str) -> list[int]:
-    ports = []
-    for _ in range(count):
-        ports.append(free_port())
-        start(stack, LOAD_CPU, ports[-1], [*memcached("memcached", ports[-1]), *options])
+    """Their ports. Beyond eight they share processes, whose idle threads would otherwise fill the CPU."""
+    with ExitStack() as reserved:
+        ports = [reserved.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+    for first, port in enumerate(ports[:8]):
+        more = [option for other in ports[first + 8::8] for option in ("-l", f"127.0.0.1:{other}")]
+        start(stack, LOAD_CPU, port, [*memcached("memcached", port), *more, *options])
     return ports
 
 
