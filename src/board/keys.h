@@ -14,8 +14,7 @@ inline constexpr std::string_view keep = "mcring:default:keep";      // Who stil
 inline constexpr std::string_view vouch = "mcring:default:vouch";  // The driver's suspects that others reach.
 inline constexpr std::string_view flushed = "mcring:default:flushed";      // The board will be back shortly.
 inline constexpr std::string_view flush_due = "mcring:default:flush_due";  // It lives until a delayed flush.
-inline constexpr std::string_view heat =
-    "mcring:default:heat";  // What proxies tell the driver of their traffic.
+inline constexpr std::string_view heat = "mcring:default:heat";  // Proxies' traffic, for the driver.
 
 [[nodiscard]] inline bool is_reserved(std::string_view key) {
   return key.starts_with("mcring:");

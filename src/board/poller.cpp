@@ -260,7 +260,10 @@ bool Poller::may_renew() const {
   const auto heard = std::ranges::count_if(survey_.sightings, [&](const Sighting& one) {
     return can_license(one) && (one.answered() || one.contact == Contact::refused);
   });
-  return survey_.sent < licence_.until || 2 * static_cast<std::size_t>(heard) >= record_->licensors.size();
+  const auto asked =
+      std::ranges::count_if(survey_.sightings, [&](const Sighting& one) { return can_license(one); });
+  const auto licensors = std::ssize(record_->licensors);
+  return survey_.sent < licence_.until || (asked == licensors && 2 * heard >= licensors);
 }
 
 void Poller::renew() {

@@ -99,6 +99,8 @@ std::string_view syntax_remedy(std::string_view line) {
   if (line.starts_with("```")) return "remove the Markdown fence";
   if (line.find("]:") != std::string_view::npos) return "put an IPv6 address in quotes, as \"[::1]:11211\"";
   if (line.find("${") != std::string_view::npos) return "put a value that holds ${...} in quotes";
+  if (line.find(": ") != std::string_view::npos && (line.ends_with(':') || line.ends_with(":\r")))
+    return "put a value that ends in a colon in quotes, as \"session:\"";
   return "check the indentation, quotes and brackets on this line and the one before";
 }
 

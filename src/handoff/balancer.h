@@ -1,6 +1,5 @@
 // One proxy's part in bounding the load. It sums what its workers have sampled and leaves that on the
-// backends for the driver, which sums it for the fleet and says what copies there should be. It has no socket
-// or clock.
+// backends for the driver, which says what copies the fleet should have. It has no socket or clock.
 #pragma once
 
 #include <optional>

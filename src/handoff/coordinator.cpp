@@ -102,7 +102,8 @@ TimePoint Coordinator::run_scan(TimePoint now) {
   const Driver* const driver = poller_->driver();
   if (scan_ && (driver == nullptr || scan_->task().record != record)) scan_.reset();
   if (driver == nullptr || !driver->is_in_charge(now)) return never;
-  if (!scan_) start_scan(now);
+  // A clean can flush the only board in reach, and a proxy without a licence must then be sure of its own.
+  if (!scan_ && (now < grant_.until || driver->has_waited(*record))) start_scan(now);
   if (scan_ && record->board.stage == Stage::drain) {
     surroundings_.router().accept({scan_->task().rings, granted_ == record ? grant_.until : long_ago});
   }

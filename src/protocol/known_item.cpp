@@ -6,19 +6,12 @@
 
 #include "base/text.h"
 #include "protocol/line_builder.h"
+#include "protocol/meta_line.h"
 
 namespace mcring {
 namespace {
 
 constexpr std::size_t max_opaque_flag = 32;
-
-// Those of an `mg`, without its CRLF.
-std::string_view flags_of_request(std::string_view line) {
-  line.remove_suffix(crlf.size());
-  take_word(line);
-  take_word(line);
-  return line;
-}
 
 template <typename Number>
 bool add_flag(LineBuilder& flags, std::string_view letter, const std::optional<Number>& number) {
@@ -44,7 +37,7 @@ Answer answer_meta(const KnownItem& item, KeyEcho echo, std::string_view key, st
   LineBuilder flags;
   bool wants_value = false;
   bool is_known = !item.may_be_stale;
-  for (std::string_view rest = flags_of_request(request); is_known && !rest.empty();) {
+  for (std::string_view rest = flags_of(request); is_known && !rest.empty();) {
     const std::string_view flag = take_word(rest);
     wants_value = wants_value || flag == "v";
     if (flag == "f") is_known = add_flag(flags, flag, item.flags);
@@ -120,7 +113,7 @@ bool is_simple_read(const RequestTraits& traits, std::string_view line, bool is_
   if (is_retrieval(traits.command)) return traits.command == Command::get || is_binary;
   constexpr std::string_view letters = "Ovftsk";
   std::bitset<letters.size()> seen;
-  std::string_view rest = flags_of_request(line);
+  std::string_view rest = flags_of(line);
   for (std::string_view flag = take_word(rest); !flag.empty(); flag = take_word(rest)) {
     const std::size_t letter = letters.find(flag.front());
     if (letter == std::string_view::npos || seen[letter] || flag.size() > (letter == 0 ? max_opaque_flag : 1))

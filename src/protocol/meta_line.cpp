@@ -121,12 +121,16 @@ std::string_view add_flags(std::string_view text, LineBuilder& line, CommandLine
   if (request.line.empty() || request.line.size() + growth > max_backend_line) parsed.answer(bad_format);
 }
 
-std::string_view flag_of(std::string_view line, char letter) {
+std::string_view flags_of(std::string_view line) {
   line.remove_suffix(crlf.size());
   take_word(line);
   take_word(line);
-  while (!line.empty()) {
-    if (const std::string_view flag = take_word(line); flag.starts_with(letter)) return flag;
+  return line;
+}
+
+std::string_view flag_of(std::string_view line, char letter) {
+  for (std::string_view rest = flags_of(line); !rest.empty();) {
+    if (const std::string_view flag = take_word(rest); flag.starts_with(letter)) return flag;
   }
   return {};
 }

@@ -53,8 +53,7 @@ bool BackendPipeline::receive(InputBuffer& input, TimePoint now) {
   received_at_ = now;
   const std::size_t awaited = awaiting_.size();
   const std::size_t received = input.view().size();
-  // One copy then serves for all replies. A reply that has to wait keeps all of it, so not if memory is
-  // short.
+  // One copy serves for a run of small replies. But one that has to wait keeps all of it.
   if (awaited >= least_run && received <= awaited * small_reply &&
       sampled_bytes_ <= sampled_replies_ * small_reply && !Memory::is_half_used())
     input.fit();

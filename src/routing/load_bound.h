@@ -12,8 +12,8 @@ namespace mcring {
 struct Worth {
   double least_load = 200;  // Of its owner.
   double least_reads = 20;
-  double reads_per_write =
-      10;  // Each write costs a copy five commands. The key as a whole needs twice as many.
+  // Each write costs a copy five commands. The key as a whole needs twice as many reads.
+  double reads_per_write = 10;
 };
 
 struct LoadBound {

@@ -1,6 +1,5 @@
 // Finds one thread's hot keys from a sample of its requests. It takes a few thousand samples in a window,
-// however many requests there are, so a busy thread pays no more than a quiet one. Another thread harvests
-// it.
+// however busy the thread is. Another thread harvests it.
 #pragma once
 
 #include <array>
@@ -42,8 +41,7 @@ class Sketch {
   [[nodiscard]] Heat harvest(Duration elapsed);
 
  private:
-  // Keys compete for the places of a bucket, as in the Misra-Gries summary. Counts start when one gets its
-  // place.
+  // Keys compete for the places of a bucket, as in the Misra-Gries summary. A newcomer counts from 0.
   struct Place {
     KeyId id;
     std::uint32_t votes = 0;

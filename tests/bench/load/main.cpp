@@ -41,7 +41,7 @@ struct Connection {
   }
 
   // Both are negative if it would block.
-  [[nodiscard]] ssize_t send_some() {
+  [[nodiscard]] ssize_t send_some() const {
     const std::string_view rest = std::string_view(out).substr(written);
     return tls != nullptr ? SSL_write(tls, rest.data(), static_cast<int>(rest.size()))
                           : send(fd, rest.data(), rest.size(), 0);

@@ -145,6 +145,7 @@ TEST_CASE("a bad file is refused with its line, cause and remedy") {
       {"backends: [a]\nnear_cache: {prefixes: 'a:,b:', ttl: 1s}\n", 2, "as a list"},
       {"backends: [a]\nnear_cache: {prefixes: xy, ttl: 1s}\npools:\n  p: {backends: [b], prefixes: x}\n", 4,
        "go to this pool"},
+      {"backends: [a]\nnear_cache:\n  prefixes: flags:\n", 3, "ends in a colon"},
       {"threads: 1\n", 1, "'backends' is missing"},
       {"threads: 1\nbackends:\n", 2, "no backends"},
       {"- a\n- b\n", 1, "key: value"},

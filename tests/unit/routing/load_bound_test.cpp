@@ -32,8 +32,9 @@ struct Skewed {
 
   static RingConfig ring_of(std::size_t backends, double first_weight) {
     RingConfig ring{.virtual_nodes = 512};
-    for (std::uint16_t port = 0; port < backends; ++port)
-      ring.backends.push_back({std::to_string(port), {.port = port}, port == 0 ? first_weight : 1});
+    for (std::size_t port = 0; port < backends; ++port)
+      ring.backends.push_back(
+          {std::to_string(port), {.port = static_cast<std::uint16_t>(port)}, port == 0 ? first_weight : 1});
     return ring;
   }
 
