@@ -20,7 +20,7 @@ def test_fleets_serve_nothing_stale_and_settle():
 @pytest.mark.skipif(SANITIZED, reason="it takes too long")
 @pytest.mark.parametrize(
     "safeguard, seeds",
-    [("lock", 200), ("clean", 20), ("grace", 20), ("journal", 40), ("lease", 40), ("invalidation", 10)],
+    [("lock", 250), ("clean", 20), ("grace", 20), ("journal", 40), ("lease", 40), ("invalidation", 10)],
 )
 def test_each_safeguard_is_missed_and_the_failing_seed_replays(safeguard, seeds):
     failures = simulate("--without", safeguard, "--seeds", seeds).stdout.splitlines()
