@@ -17,6 +17,13 @@ namespace {
 constexpr std::size_t glanced_members = 3;
 constexpr Duration retry = timing::poll / 5;
 constexpr Duration restore_time = 2 * timing::poll;  // For any running proxy to put a lost board back.
+constexpr Duration founding_time = std::chrono::seconds(5);  // Past that, a live pool fails a backend over.
+
+// A name that has not resolved is left out, or one typing error would hold up every first start.
+bool may_hide_pool(const Sighting& sighting) {
+  return !sighting.answered() && sighting.contact != Contact::refused &&
+         sighting.backend.kind != Address::Kind::host_name;
+}
 
 }  // namespace
 
@@ -24,6 +31,8 @@ Poller::Poller(Messenger& messenger, std::string name, std::uint64_t seed, Durat
     : messenger_(messenger), name_(std::move(name)), random_(seed), grace_(grace), solitude_(grace) {}
 
 void Poller::want(Wanted wanted) {
+  wanted.ring.backends =
+      sorted_by_name(std::move(wanted.ring.backends));  // As a board's, so comparing is quick.
   next_wanted_ = std::move(wanted);
   next_round_ = long_ago;
 }
@@ -210,6 +219,8 @@ bool Poller::awaits_board(TimePoint now) {
     return false;
   }
   boardless_since_ = std::min(boardless_since_, now);
+  if (!record_ && std::ranges::any_of(sightings, may_hide_pool))
+    return now < boardless_since_ + founding_time;
   const bool as_in_file =
       !record_ || (!out_of_touch_ && !record_->board.to && record_->board.from == wanted_.ring);
   const bool board_may_come = std::ranges::any_of(

@@ -55,7 +55,6 @@ class Poller {
   [[nodiscard]] Addresses next_members();
   [[nodiscard]] KnownCopies known_copies() const;
   void conclude(TimePoint now);
-
   void merge_into(const RecordPtr& other, TimePoint now);
   [[nodiscard]] bool is_held() const;
   void adopt(TimePoint now);

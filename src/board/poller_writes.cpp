@@ -65,9 +65,10 @@ void Poller::drive(TimePoint now) {
 void Poller::write(RecordPtr record, const std::vector<std::size_t>& sightings) {
   written_ = std::move(record);
   writes_.emplace();
+  const Bytes data = sightings.empty() ? Bytes{} : Bytes::join({written_->text, crlf});
   for (const std::size_t index : sightings) {
     const Sighting& sighting = survey_.sightings[index];
-    writes_->add(index, messenger_.send(sighting.backend, write_requests(*written_, sighting)));
+    writes_->add(index, messenger_.send(sighting.backend, write_requests(*written_, data, sighting)));
   }
 }
 

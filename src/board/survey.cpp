@@ -133,13 +133,12 @@ std::optional<Copy> read_fetched(const Answer& answer) {
   return copy;
 }
 
-std::vector<OwnRequest> write_requests(const Record& record, const Sighting& sighting) {
+std::vector<OwnRequest> write_requests(const Record& record, const Bytes& data, const Sighting& sighting) {
   const std::string condition = sighting.copy ? fmt::format(" C{}", sighting.copy->token) : " ME";
   const auto life = record.members.contains(sighting.backend) ? 0 : timing::signpost.count();
   std::vector<OwnRequest> requests;
   requests.push_back(meta_request(Command::meta_set, keys::board,
-                                  fmt::format("{} F{} T{}", condition, record.fingerprint, life),
-                                  Bytes::join({record.text, crlf})));
+                                  fmt::format("{} F{} T{}", condition, record.fingerprint, life), data));
   // A backend that has no room for the new board must at least stop showing the old one.
   if (sighting.copy) requests.push_back(meta_request(Command::meta_delete, keys::board, condition));
   return requests;

@@ -77,6 +77,8 @@ struct Survey {
 [[nodiscard]] std::optional<Copy> read_fetched(const Answer& answer);
 
 // Puts `record` in place of the copy that was seen, unless that has changed. The first answer tells.
-[[nodiscard]] std::vector<OwnRequest> write_requests(const Record& record, const Sighting& sighting);
+// `data` is its text with CRLF, which the writes to all backends share.
+[[nodiscard]] std::vector<OwnRequest> write_requests(const Record& record, const Bytes& data,
+                                                     const Sighting& sighting);
 
 }  // namespace mcring
