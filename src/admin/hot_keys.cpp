@@ -24,9 +24,9 @@ Json describe_copies(const Board& board, const KeyId& key) {
   Json copies = Json::array();
   for (const auto& [overflow, state, id] : board.spread) {
     if (overflow.key != key || state != HotCopy::State::live) continue;
-    const auto host = std::ranges::find(board.from.backends, overflow.host, &BackendConfig::address);
+    const BackendConfig& host = board.from.backends[index_of(board.from, overflow.host)];
     copies.push_back(
-        {{"backend", host->name}, {"share", static_cast<double>(overflow.share) / Overflow::whole}});
+        {{"backend", host.name}, {"share", static_cast<double>(overflow.share) / Overflow::whole}});
   }
   return copies;
 }

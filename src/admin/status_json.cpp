@@ -135,7 +135,8 @@ std::string status_json(const Status& status, const PoolStatus* chosen, const Ho
       json["latency_bounds"].push_back(Latency::bound_in_seconds(bucket));
   }
   Json& backends = json["backends"];
-  for (const BackendFacts& backend : backend_facts(pool, full ? *holdings : Holdings{})) {
+  const Holdings none;
+  for (const BackendFacts& backend : backend_facts(pool, full ? *holdings : none)) {
     if (full || backend.role != BackendFacts::Role::leaving)
       backends.push_back(describe_backend(backend, full));
   }

@@ -9,6 +9,7 @@ namespace mcring {
 
 struct Error {
   std::string message;
+  bool is_misuse = false;  // The fault is in the options or the environment that the program was given.
 };
 
 template <typename T>

@@ -6,14 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "config/overrides.h"
 
 namespace mcring {
-
-inline constexpr int exit_done = 0;
-inline constexpr int exit_failed = 1;
-inline constexpr int exit_usage = 2;
 
 // What the options and the environment say.
 struct Invocation {
@@ -42,14 +37,5 @@ struct WaitTerms {
 [[nodiscard]] int show_status(const Invocation& invocation);
 [[nodiscard]] int await_handoff(const Invocation& invocation, const WaitTerms& terms);
 [[nodiscard]] int check_ready(const Invocation& invocation);
-
-// Prints the error and returns `status`.
-[[nodiscard]] int report(const Error& error, int status = exit_failed);
-
-// Sets one of several pools apart from the one before.
-void print_pool_heading(std::string_view name);
-
-// Reports if standard output could not be written.
-[[nodiscard]] int finish_output();
 
 }  // namespace mcring

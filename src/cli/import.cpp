@@ -1,15 +1,16 @@
 // `import-twemproxy`.
 #include <iostream>
 
+#include "base/file.h"
 #include "cli/commands.h"
-#include "config/loader.h"
+#include "cli/output.h"
 #include "config/twemproxy.h"
 
 namespace mcring {
 
 // It prints the pools that it can, and fails if that is not all of them.
 int import_twemproxy(const std::string& path) {
-  const Result<std::string> text = read_config_file(path);
+  const Result<std::string> text = read_file(path);
   const Result<Conversion> conversion = text ? convert_twemproxy(*text, path) : text.error();
   if (!conversion) return report(conversion.error());
   std::cout << conversion->yaml;

@@ -7,6 +7,7 @@
 #include "base/printable.h"
 #include "cli/commands.h"
 #include "cli/discover.h"
+#include "cli/output.h"
 #include "cli/table.h"
 #include "config/loader.h"
 #include "control/secret_files.h"

@@ -3,18 +3,22 @@
 #include <boost/algorithm/string.hpp>
 #include <exception>
 #include <filesystem>
-#include <iostream>
+#include <ios>
 
 #include "base/version.h"
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "config/backend_list.h"
-#include "config/loader.h"
 #include "config/values.h"
 
 namespace mcring {
 namespace {
 
 constexpr const char* installed_file = "/etc/mcring/mcring.yaml";
+
+int refuse_usage(std::string message) {
+  return report({std::move(message), true});
+}
 
 class Program {
  public:
@@ -39,25 +43,22 @@ class Program {
     }
     if (*importing_) return import_twemproxy(file_);
     if (!admin_.empty()) given_.overrides["admin"] = {admin_};
-    if (const auto error = check_overrides(given_.overrides)) return report(*error, exit_usage);
     if (!file_.empty()) given_ = with_file(file_);
     const bool lists_backends = given_.overrides.contains("backends");
     if (given_.path.empty() && !lists_backends && std::filesystem::exists(installed_file))
       given_.path = installed_file;
 
     if (*planning_) {
-      if (file_.empty() || new_file_.empty()) return report({"name two YAML files; see --help"}, exit_usage);
+      if (file_.empty() || new_file_.empty()) return refuse_usage("name two YAML files; see --help");
       return plan(given_, with_file(new_file_), as_json_);
     }
     if (*readiness_) return check_ready(given_);
     if (*status_) return waits_ ? wait() : show_status(given_);
     if (given_.path.empty() && !lists_backends)
-      return report(
-          {"name a YAML file (--config, MCRING_CONFIG) or the backends (--backend, MCRING_BACKEND)"},
-          exit_usage);
+      return refuse_usage(
+          "name a YAML file (--config, MCRING_CONFIG) or the backends (--backend, MCRING_BACKEND)");
     if (!given_.path.empty() && lists_backends)
-      return report({"give --config (MCRING_CONFIG) or --backend (MCRING_BACKEND), and not both"},
-                    exit_usage);
+      return refuse_usage("give --config (MCRING_CONFIG) or --backend (MCRING_BACKEND), and not both");
     if (*checking_) return check(given_);
     return *locating_ ? locate(given_, pool_, keys_) : serve(given_);
   }
@@ -129,7 +130,7 @@ class Program {
     if (wait_limit_.empty()) return await_handoff(given_, {std::nullopt, without_});
     const auto limit = parse_linger(wait_limit_);
     return limit ? await_handoff(given_, {*limit, without_})
-                 : report({"--timeout: " + limit.error().message}, exit_usage);
+                 : refuse_usage("--timeout: " + limit.error().message);
   }
 
   CLI::App app_{"A memcached proxy that routes each key over a weighted ring.", "mcring"};
@@ -155,20 +156,6 @@ class Program {
 };
 
 }  // namespace
-
-int report(const Error& error, int status) {
-  std::cerr << "mcring: " << error.message << '\n';
-  return status;
-}
-
-void print_pool_heading(std::string_view name) {
-  std::cout << (name == default_pool ? "" : "\n") << "== Pool " << name << " ==\n";
-}
-
-int finish_output() {
-  return std::cout.flush() ? exit_done : report({"cannot write to standard output"});
-}
-
 }  // namespace mcring
 
 int main(int argc, char** argv) {

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "cli/commands.h"
 #include "cli/discover.h"
+#include "cli/output.h"
 #include "cli/table.h"
 #include "config/loader.h"
 #include "config/reload_rules.h"

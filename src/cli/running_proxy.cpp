@@ -21,10 +21,16 @@ Result<Json> fetch_status(const Result<Address>& admin, std::string_view target)
 }  // namespace
 
 Result<Address> admin_of(const Invocation& invocation) {
+  // The other options can make sense only together with a file, which is not always read.
+  Overrides given = invocation.overrides;
+  std::erase_if(given, [](const auto& entry) { return entry.first != "admin"; });
+  const bool needs_file = given.empty() && !invocation.path.empty();
   const Result<Config> config =
-      load_config(invocation.overrides.contains("admin") ? "" : invocation.path, invocation.overrides);
+      needs_file ? load_config(invocation.path, invocation.overrides) : load_config("", given);
+  if (!config && !needs_file) return config.error();
   if (!config)
-    return Error{config.error().message + ". To ask the proxy all the same, name its port with --admin"};
+    return Error{config.error().message + ". To ask the proxy all the same, name its port with --admin",
+                 config.error().is_misuse};
   if (!config->process.admin) return Error{"the admin port is off; set 'admin' to an address"};
   return *config->process.admin;
 }

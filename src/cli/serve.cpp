@@ -5,6 +5,7 @@
 #include "admin/admin_server.h"
 #include "base/log.h"
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "config/loader.h"
 #include "control/service.h"
 

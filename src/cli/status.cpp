@@ -5,6 +5,7 @@
 
 #include "admin/admin_client.h"
 #include "base/units.h"
+#include "cli/output.h"
 #include "cli/running_proxy.h"
 #include "cli/table.h"
 #include "config/loader.h"

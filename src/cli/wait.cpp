@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/printable.h"
+#include "cli/output.h"
 #include "cli/running_proxy.h"
 #include "cli/table.h"
 

@@ -16,6 +16,11 @@ Addresses addresses_of(const RingConfig& ring) {
   return addresses;
 }
 
+std::size_t index_of(const RingConfig& ring, const Address& address) {
+  return static_cast<std::size_t>(std::ranges::find(ring.backends, address, &BackendConfig::address) -
+                                  ring.backends.begin());
+}
+
 std::string heading_of(const PoolConfig& pool) {
   return pool.name == default_pool ? "" : "pool " + pool.name + ": ";
 }

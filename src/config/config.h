@@ -104,7 +104,6 @@ struct PoolConfig {
   std::vector<std::string> prefixes;  // Of the keys that it takes from the default pool's clients.
   RingConfig ring;
   std::vector<ServiceConfig> services;  // Their backends are not on a file's ring.
-
   HandoffConfig handoff;
   bool failover = true;
   std::optional<double> bounded_load = default_load_bound;
@@ -149,6 +148,9 @@ struct Config {
 
 // What a message about the pool starts with.
 [[nodiscard]] std::string heading_of(const PoolConfig& pool);
+
+// Its index in `ring`, which must have it.
+[[nodiscard]] std::size_t index_of(const RingConfig& ring, const Address& address);
 
 // By backend.
 [[nodiscard]] std::vector<std::size_t> point_counts(const RingConfig& ring);

@@ -117,6 +117,22 @@ std::string unknown_key(const std::string& key, std::span<const std::string_view
 constexpr std::string_view quoting_remedy =
     "put it in quotes if it holds brackets or braces, as \"[::1]:11211\"";
 
+YAML::Node load_document(const std::string& text) {
+  try {
+    refuse_invisible_faults(text);
+    require_one_document(text);
+    const YAML::Node root = YAML::Load(text);
+    if (root.IsNull()) throw ConfigFault(1, "the file is empty; list at least one address under 'backends:'");
+    return root;
+  } catch (const YAML::DeepRecursion& error) {
+    throw ConfigFault(line_of(error.mark), "lists or maps nest too deeply; remove the extra brackets");
+  } catch (const YAML::Exception& error) {
+    const int line = line_of(error.mark);
+    throw ConfigFault(line, fmt::format("not valid YAML ({}); {}", printable(error.msg),
+                                        syntax_remedy(source_line(text, line))));
+  }
+}
+
 }  // namespace
 
 std::vector<Setting> Setting::entries(std::span<const std::string_view> known) const {
@@ -131,7 +147,7 @@ void Setting::collect(std::span<const std::string_view> known, std::vector<Setti
   if (!is_map()) refuse("expected 'key: value' lines here; put a space after each key's colon");
   std::vector<Setting> own;
   for (const auto& pair : value_) {
-    const Setting entry(pair.first.Scalar(), pair.second, line_of(pair.first.Mark()));
+    const Setting entry = part(pair.first.Scalar(), pair.second, line_of(pair.first.Mark()));
     if (!pair.first.IsScalar()) entry.refuse(fmt::format("this is not a plain value; {}", quoting_remedy));
     if (known.empty() && own.size() == max_named_entries)
       entry.refuse("there are too many entries here; remove some");
@@ -139,8 +155,9 @@ void Setting::collect(std::span<const std::string_view> known, std::vector<Setti
       entry.refuse(unknown_key(entry.key(), known, parse_number<unsigned>(pair.second.Scalar()) > 1024U));
     }
     if (const auto first = std::ranges::find(own, entry.key(), &Setting::key); first != own.end()) {
-      entry.refuse(fmt::format("{} is already set on line {}; remove one, or start a new list item with '-'",
-                               quote(entry.key()), first->line()));
+      entry.refuse(fmt::format("{} is already set{}; remove one, or start a new list item with '-'",
+                               quote(entry.key()),
+                               line_ == not_in_file ? "" : fmt::format(" on line {}", first->line())));
     }
     own.push_back(entry);
   }
@@ -162,11 +179,11 @@ std::vector<Setting> Setting::items() const {
   if (!value_.IsSequence()) return {*this};
   std::vector<Setting> items;
   for (const YAML::Node& item : value_) {
-    // The mark of an empty item is that of whatever follows it, and the value of an option has none.
-    const int line = item.IsNull()           ? (items.empty() ? line_ : items.back().line()) + 1
-                     : item.Mark().is_null() ? line_
-                                             : line_of(item.Mark());
-    items.emplace_back(key_, item, line);
+    // The mark of an empty item is that of whatever follows it.
+    const int line = item.IsNull() ? (items.empty() ? line_ : items.back().line()) + 1
+
+                                   : line_of(item.Mark());
+    items.push_back(part(key_, item, line));
   }
   return items;
 }
@@ -196,19 +213,16 @@ void Setting::refuse_value(std::string_view written, const Error& error) const {
   refuse(fmt::format("{} is not valid for '{}': {}", quote(written), key_, printable(error.message)));
 }
 
-Setting parse_document(const std::string& text, const std::string& key) {
+Setting parse_document(const std::string& text) {
+  const YAML::Node root = load_document(text);
+  return {"", root, line_of(root.Mark())};
+}
+
+Setting parse_option(const std::string& text, const std::string& key) {
   try {
-    refuse_invisible_faults(text);
-    require_one_document(text);
-    const YAML::Node root = YAML::Load(text);
-    if (root.IsNull()) throw ConfigFault(1, "the file is empty; list at least one address under 'backends:'");
-    return {key, root, line_of(root.Mark())};
-  } catch (const YAML::DeepRecursion& error) {
-    throw ConfigFault(line_of(error.mark), "lists or maps nest too deeply; remove the extra brackets");
-  } catch (const YAML::Exception& error) {
-    const int line = line_of(error.mark);
-    throw ConfigFault(line, fmt::format("not valid YAML ({}); {}", printable(error.msg),
-                                        syntax_remedy(source_line(text, line))));
+    return {key, load_document(text), not_in_file};
+  } catch (const ConfigFault& fault) {
+    throw ConfigFault(not_in_file, fault.what());
   }
 }
 

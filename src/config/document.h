@@ -14,6 +14,8 @@
 
 namespace mcring {
 
+inline constexpr int not_in_file = 0;  // The line of a setting that comes from an option.
+
 struct ConfigFault : std::runtime_error {
   ConfigFault(int at_line, const std::string& message) : std::runtime_error(message), line(at_line) {}
   [[nodiscard]] Error in(const std::string& path) const {
@@ -62,6 +64,9 @@ class Setting {
 
  private:
   [[noreturn]] void refuse_value(std::string_view written, const Error& error) const;
+  [[nodiscard]] Setting part(std::string key, const YAML::Node& value, int line) const {
+    return {std::move(key), value, line_ == not_in_file ? not_in_file : line};
+  }
   void collect(std::span<const std::string_view> known, std::vector<Setting>& found, int& merges_left) const;
 
   std::string key_;
@@ -73,6 +78,9 @@ class Setting {
 [[nodiscard]] const Setting* find_setting(const std::vector<Setting>& settings, std::string_view key);
 
 // The top level of the one document in `text`.
-[[nodiscard]] Setting parse_document(const std::string& text, const std::string& key = "");
+[[nodiscard]] Setting parse_document(const std::string& text);
+
+// The same for the YAML that an option gives as the value of `key`.
+[[nodiscard]] Setting parse_option(const std::string& text, const std::string& key);
 
 }  // namespace mcring

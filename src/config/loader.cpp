@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <fstream>
-#include <system_error>
 
+#include "base/file.h"
 #include "config/document.h"
 #include "config/pool_settings.h"
 #include "config/values.h"
@@ -15,12 +13,8 @@
 namespace mcring {
 namespace {
 
-constexpr std::size_t max_file_size = 16 * mib;
-
 constexpr std::size_t max_nameservers = 8;
 constexpr std::size_t max_connections = 10'000'000;
-
-constexpr int not_in_file = 0;  // The line of a setting that comes from an option.
 
 constexpr auto top_keys = [] {
   std::array<std::string_view, top_settings.size()> keys;
@@ -87,33 +81,14 @@ std::vector<Setting> settings_in_file(const std::string& text) {
 
 Setting setting_of_option(const std::string& key, const std::vector<std::string>& values) {
   const bool takes_map = std::ranges::find(top_settings, key, &TopSetting::key)->value == "MAP";
-  if (takes_map && values.front().starts_with('{')) return parse_document(values.front(), key);
+  if (takes_map && values.front().starts_with('{')) return parse_option(values.front(), key);
   return {key, values.size() == 1 ? YAML::Node(values.front()) : YAML::Node(values), not_in_file};
 }
 
 }  // namespace
 
-Result<std::string> read_config_file(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 16 * kib> chunk;
-  while (file && text.size() <= max_file_size) {
-    file.read(chunk.data(), chunk.size());
-    text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
-  }
-  if (text.size() > max_file_size) {
-    return Error{fmt::format("{}: the file is larger than {} MiB; check that it is the right one", path,
-                             max_file_size / mib)};
-  }
-  if (!file.eof()) {
-    return Error{fmt::format("{}: cannot be read ({}); check the path and its permissions", path,
-                             std::generic_category().message(errno))};
-  }
-  return text;
-}
-
 Result<ConfigSource> open_config(const std::string& path, Overrides overrides) {
-  Result<std::string> text = path.empty() ? std::string() : read_config_file(path);
+  Result<std::string> text = path.empty() ? std::string() : read_file(path);
   if (!text) return text.error();
   return ConfigSource{path, std::move(*text), std::move(overrides)};
 }
@@ -126,7 +101,7 @@ Result<Config> parse_config(const ConfigSource& source) {
     return read_config(settings);
   } catch (const ConfigFault& fault) {
     if (fault.line == not_in_file || source.path.empty())
-      return Error{fmt::format("an option or MCRING_ variable: {}", fault.what())};
+      return Error{fmt::format("an option or MCRING_ variable: {}", fault.what()), true};
     return fault.in(source.path);
   }
 }
@@ -134,14 +109,6 @@ Result<Config> parse_config(const ConfigSource& source) {
 Result<Config> load_config(const std::string& path, Overrides overrides) {
   const Result<ConfigSource> source = open_config(path, std::move(overrides));
   return source ? parse_config(*source) : source.error();
-}
-
-std::optional<Error> check_overrides(const Overrides& overrides) {
-  // Whether a hash is valid depends on the distribution, which a file may set.
-  Overrides alone = overrides;
-  if (!alone.contains("backends")) alone.erase("hash");
-  const Result<Config> config = parse_config({.overrides = std::move(alone)});
-  return config ? std::nullopt : std::optional(config.error());
 }
 
 }  // namespace mcring

@@ -1,7 +1,6 @@
 // From a YAML file and the options to a valid Config. Errors read "FILE:LINE: cause; remedy".
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "base/result.h"
@@ -17,16 +16,11 @@ struct ConfigSource {
   Overrides overrides;
 };
 
-Result<std::string> read_config_file(const std::string& path);
-
 // Reads the file, if there is one.
 Result<ConfigSource> open_config(const std::string& path, Overrides overrides = {});
 
 Result<Config> parse_config(const ConfigSource& source);
 
 Result<Config> load_config(const std::string& path, Overrides overrides = {});
-
-// What is wrong with these, whatever a file may say.
-[[nodiscard]] std::optional<Error> check_overrides(const Overrides& overrides);
 
 }  // namespace mcring

@@ -1,6 +1,6 @@
 // Runs the Coordinator, with its connections, on a thread of its own. A licence is short, so it must not
-// wait for a file to be read, a ring to be built or a worker to catch up. Any thread may call the public
-// methods.
+// wait for a file to be read, a ring to be built or a worker to catch up. It belongs to the control
+// thread, but any thread may call on_oldest_topology().
 #pragma once
 
 #include <boost/smart_ptr/intrusive_ptr.hpp>
@@ -56,10 +56,8 @@ class BoardThread final : private Surroundings, private PoolHost {
   void wake() override { coordinating_.wake(); }
   void grant(const Grant& grant) override { listeners_.grant(grant); }
   void report(const HandoffReport& report) override;
-
   void show_heat(const Heat& heat) override { listeners_.heat(heat); }
   void wake_clients() override {}
-
   void on_plans_finished() override { wake(); }
 
   [[nodiscard]] TimePoint run_coordinator();

@@ -92,9 +92,10 @@ void Membership::note(const Question& question, Finding finding) {
     const NameBook::Entry& before = known->second;
     log::debug(fmt::format("dns: {} has {} records", question.name, finding.records.size()));
     if (finding.error.empty() && !before.error.empty())
-      log::info(fmt::format("dns: {} resolves", question.name));
+      log::info(heading_of(file_) + fmt::format("dns: {} resolves", question.name));
     if (!finding.error.empty() && before.error.empty()) {
-      log::warning(fmt::format("dns: cannot resolve {} ({}); {}", question.name, finding.error,
+      log::warning(heading_of(file_) +
+                   fmt::format("dns: cannot resolve {} ({}); {}", question.name, finding.error,
                                before.records.empty() ? "trying on" : "keeping its last records"));
     }
   }

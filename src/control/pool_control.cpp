@@ -32,7 +32,7 @@ PoolControl::PoolControl(asio::io_context& io, const ProcessStats& process, std:
       membership_(io, access_, std::bind_front(&PoolControl::take_pool, this)) {}
 
 void PoolControl::follow(const PoolConfig& file, const DnsConfig& dns) {
-  secrets_.follow(file.security);
+  secrets_.follow(file);
   membership_.follow(file, dns);
 }
 
@@ -74,8 +74,8 @@ void PoolControl::take_census(Census::Done done) {
 }
 
 std::size_t PoolControl::backend_count() const {
-  const RecordPtr& board = status_.handoff.record;
-  return std::max(status_.wish.pool.ring.backends.size(), board ? board->audience.size() : 0);
+  const RecordPtr& record = status_.handoff.record;
+  return std::max(status_.wish.pool.ring.backends.size(), record ? record->audience.size() : 0);
 }
 
 }  // namespace mcring

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "config/reload_rules.h"
 #include "control/secret_files.h"
@@ -18,10 +19,10 @@ static_assert(poll_interval * ChangeDetector::readings_at_rest < std::chrono::se
 
 }  // namespace
 
-Reloader::Reloader(asio::io_context& io, ConfigSource source, Config running,
+Reloader::Reloader(asio::io_context& io, ConfigSource source, Config started_with,
                    std::function<void(const Config&)> publish)
     : source_(std::move(source)),
-      running_(std::move(running)),
+      started_with_(std::move(started_with)),
       publish_(std::move(publish)),
       detector_({.text = source_.text}),
       timer_(io),
@@ -49,7 +50,7 @@ void Reloader::poll() {
 }
 
 Reading Reloader::read() const {
-  Result<std::string> text = read_config_file(source_.path);
+  Result<std::string> text = read_file(source_.path);
   return text ? Reading{true, std::move(*text)} : Reading{false, text.error().message};
 }
 
@@ -58,7 +59,8 @@ Result<Config> Reloader::judge(const Reading& reading) {
   source_.text = reading.text;
   Result<Config> config = parse_config(source_);
   if (!config) return config;
-  std::optional<Error> fault = obstacle_to_reload(running_, *config);
+  std::optional<Error> fault = obstacle_to_reload(started_with_, *config);
+  // The pools read them again, but only here can the file be refused whole.
   if (!fault) fault = check_secrets(*config);
   return fault ? Error{source_.path + ": " + fault->message} : config;
 }
@@ -72,7 +74,7 @@ void Reloader::apply(const Reading& reading) {
   }
   ++status_.generation;
   status_.error.reset();
-  status_.restart_required = settings_for_restart(running_, *config);
+  status_.restart_required = settings_for_restart(started_with_, *config);
   publish_(*config);
   log::info(fmt::format("reloaded {}: generation {}", source_.path, status_.generation));
   if (!status_.restart_required.empty()) {

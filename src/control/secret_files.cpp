@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/file.h"
 #include "base/printable.h"
-#include "config/loader.h"
 
 namespace mcring {
 namespace {
@@ -12,12 +12,12 @@ namespace {
 class SecretReader {
  public:
   [[nodiscard]] TlsMaterial read(const std::optional<TlsConfig>& tls) {
-    return tls ? TlsMaterial{read_file(tls->certificate), read_file(tls->key), read_file(tls->ca)}
+    return tls ? TlsMaterial{read_secret(tls->certificate), read_secret(tls->key), read_secret(tls->ca)}
                : TlsMaterial{};
   }
 
   [[nodiscard]] std::string read(const std::optional<LoginSource>& source) {
-    if (!source || source->variable.empty()) return source ? read_file(source->file) : "";
+    if (!source || source->variable.empty()) return source ? read_secret(source->file) : "";
     const char* const text = std::getenv(source->variable.c_str());
     if (text == nullptr)
       error = Error{"the variable " + quote(source->variable) + " is not set; set it to USER:PASSWORD"};
@@ -28,13 +28,13 @@ class SecretReader {
 
  private:
   // An empty file must not pass for a setting that was left out.
-  std::string read_file(const std::string& path) {
+  std::string read_secret(const std::string& path) {
     if (path.empty()) return {};
     std::error_code ignored;
     const Result<std::string> text =
         std::filesystem::is_other(path, ignored)
             ? Error{path + ": it is read each second, so it cannot be a pipe or device; use a file"}
-            : read_config_file(path);
+            : read_file(path);
     if (!text || text->empty())
       error = text ? Error{path + ": the file is empty; check that it is the right one"} : text.error();
     return text ? *text : "";

@@ -15,17 +15,18 @@ class SecretWatcher {
   SecretWatcher(asio::io_context& io, Access& access) : access_(access), timer_(io) {}
 
   // The first call throws if they cannot be used.
-  void follow(const SecurityConfig& config);
+  void follow(const PoolConfig& pool);
 
   // Why the files are not in force, or nothing.
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
-  void look();
+  void watch_on(std::string problem);
   [[nodiscard]] std::string take_files();
 
   Access& access_;
   SecurityConfig config_;
+  std::string heading_;
   std::optional<SecretTexts> in_force_;
   std::string problem_;
   bool has_started_ = false;

@@ -64,6 +64,7 @@ void Service::take_file(const Config& config) {
   status_.show_keys = config.show_keys;
   for (std::size_t pool = 0; pool < pools_.size(); ++pool)
     pools_[pool].follow(config.pools[pool], config.dns);
+  apply_limits();
 }
 
 void Service::add_worker(const Config& config) {
@@ -90,7 +91,7 @@ void Service::run() {
     grants.push_back(pool.board().first_grant());
     backends += pool.backend_count();
   }
-  log::info(fmt::format("mcring {} is listening on {}: {} backends, {} threads", own_version,
+  log::info(fmt::format("mcring {} is listening on {}; backends: {}, threads: {}", own_version,
                         fmt::join(addresses, ", "), backends, workers_.size()));
   for (Worker& worker : workers_) worker.start(grants, own_endpoints);
   for (PoolControl& pool : pools_) pool.board().start(own_endpoints);

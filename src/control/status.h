@@ -4,25 +4,19 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "control/membership.h"
+#include "control/reloader.h"
 #include "control/secret_watcher.h"
-#include "handoff/coordinator.h"
+#include "handoff/report.h"
+#include "handoff/wish.h"
 #include "proxy/process_stats.h"
 #include "routing/health.h"
+#include "routing/heat.h"
 
 namespace mcring {
-
-struct ReloadStatus {
-  std::uint64_t generation = 1;
-  std::uint64_t refusals = 0;
-  bool is_pending = false;  // The file has changed, and is not yet at rest.
-  std::optional<std::string> error;
-  std::vector<std::string> restart_required;  // Settings that differ between the file and the process.
-};
 
 struct PoolStatus {
   const Membership& membership;

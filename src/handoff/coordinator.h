@@ -16,16 +16,9 @@
 #include "handoff/near_switch.h"
 #include "handoff/readmission.h"
 #include "handoff/scan.h"
+#include "handoff/wish.h"
 
 namespace mcring {
-
-// A configuration file that was accepted, with DNS followed.
-struct Wish {
-  std::uint64_t generation = 1;
-  PoolConfig pool;
-  std::shared_ptr<const Placement> placement;  // Of its ring.
-  bool follows_dns = false;  // It is DNS that has changed the ring since the file was taken.
-};
 
 class Coordinator {
  public:
@@ -34,6 +27,7 @@ class Coordinator {
     std::uint64_t seed = 0;
     std::vector<Sketch*> sketches;                           // One for each worker.
     std::shared_ptr<std::atomic<std::uint64_t>> moved_keys;  // Counts the moves that requests make.
+    // Only a simulation changes these.
     Duration grace = timing::grace;
     std::size_t dump_capacity = Dump::default_capacity;
     Worth worth;
@@ -71,11 +65,9 @@ class Coordinator {
   [[nodiscard]] TimePoint run_readmissions(TimePoint now);
   [[nodiscard]] TimePoint run_balancer(TimePoint now);
   void start_scan(TimePoint now);
-
   void update_grant();
   void update_report(TimePoint now);
   [[nodiscard]] std::shared_ptr<const Topology> make_topology(const Board* board);
-
   [[nodiscard]] std::shared_ptr<const Placement> place(const RingConfig& ring);
   [[nodiscard]] Topology::Settings settings(Stage stage) const;
   [[nodiscard]] Licence licence() const;

@@ -80,7 +80,6 @@ class BackendConnection final : public Stream, public Link, private Flushable, p
   Duration timeout_{};
   Duration backoff_{};
   TimePoint state_ends_ = never;
-
   TimePoint round_trip_began_;
   TimePoint last_heard_;
   State state_ = State::dormant;

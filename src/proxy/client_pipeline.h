@@ -92,7 +92,6 @@ class ClientPipeline final : private Requester {
   void broadcast(Exchange& first);
   [[nodiscard]] Admission send_flush(Exchange& exchange);
   void route(Exchange& exchange, Payload payload);
-
   void on_sent(Exchange& exchange, Admission admission);
 
   // In client_replies.cpp.
@@ -120,7 +119,6 @@ class ClientPipeline final : private Requester {
   std::unique_ptr<PoolReply> pool_reply_;  // Of the broadcast at the front of the queue.
   std::size_t held_bytes_ = 0;             // Replies that wait for earlier ones.
   unsigned shed_count_ = 0;                // Exchanges that were shed and are not done yet.
-
   unsigned lane_;
   Dialect dialect_ = Dialect::unknown;
   Hold hold_ = Hold::none;

@@ -64,7 +64,7 @@ bool may_change(Exchange& other, Exchange& read) {
   if (failure == Failure::connection_lost && can_resend(exchange, queue_))
     return shed(exchange, ClientWindow::unknown_value);
   exchange.failed = true;
-  if (failure != Failure::copy_left) legs_[exchange.leg].router().retries().note_failure(exchange);
+  legs_[exchange.leg].router().retries().note_failure(exchange, failure);
   finish_without_backend(exchange, backend_unavailable);
 }
 
@@ -181,7 +181,7 @@ void ClientPipeline::abandon() {
     if (exchange.at_backend()) {
       exchange.requester = outdates_value(exchange.traits, exchange.line()) ? &retries : nullptr;
     } else {
-      if (exchange.state == Exchange::State::unsent) retries.note_failure(exchange);
+      if (exchange.state == Exchange::State::unsent) retries.note_failure(exchange, Failure::backend_down);
       exchange.destroy();
     }
   }

@@ -74,7 +74,6 @@ class ClientSession final : public Stream,
   std::uint8_t load_ = 0;                  // Its part of the load of the loop.
   bool must_write_ = false;
   bool input_ended_ = false;
-
   std::uint8_t delivery_polls_ = 0;
   std::uint8_t stalls_ = 0;
 };

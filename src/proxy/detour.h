@@ -51,7 +51,6 @@ class Detour final : public BatchPlan {
 
   Places places_;
   RetryList& retries_;
-
   Side batch_side_ = Side::from;
   const Listing* listing_ = nullptr;  // The one under way.
   State state_ = State::idle;

@@ -120,7 +120,7 @@ struct Exchange {
 
   // The backend's part.
   bool ends_line : 1 = false;  // The last key of a merged retrieval, after which END follows.
-  bool is_shared : 1 = false;  // A read that is not sent, and takes the reply to the one before it.
+  bool is_shared : 1 = false;  // A read that takes another fetch's reply: in a queue, the one before it.
   Exchange* next_of_backend = nullptr;
   TimePoint deadline = never;
 

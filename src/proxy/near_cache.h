@@ -79,8 +79,8 @@ class NearCache final : private Requester {
   std::shared_ptr<WriteStamps> stamps_;  // Watches can outlast the terms.
   std::vector<Watch> watches_;           // By the `size` of their twins.
   std::vector<std::uint32_t> free_watches_;
-  Entries
-      entries_;  // Oldest first. All live about as long, so that is also the order in which they make room.
+  // Oldest first. All live about as long, so that is also the order in which they make room.
+  Entries entries_;
   boost::unordered_flat_map<std::string_view, Entries::iterator, std::hash<std::string_view>> by_key_;
 };
 

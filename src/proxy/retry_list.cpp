@@ -42,8 +42,8 @@ void RetryList::add(std::string_view key) {
   }
 }
 
-[[gnu::noinline]] void RetryList::note_failure(Exchange& exchange) {
-  if (outdates_value(exchange.traits, exchange.line())) add(exchange.key());
+[[gnu::noinline]] void RetryList::note_failure(Exchange& exchange, Failure failure) {
+  if (failure != Failure::copy_left && outdates_value(exchange.traits, exchange.line())) add(exchange.key());
 }
 
 bool RetryList::owes(std::string_view key) const {
@@ -109,7 +109,7 @@ TimePoint RetryList::run(const View& view, TimePoint now, const Send& send) {
 }
 
 [[gnu::noinline]] void RetryList::on_failure(Exchange& exchange, Failure failure) {
-  if (failure != Failure::copy_left) note_failure(exchange);
+  note_failure(exchange, failure);
   end(exchange);
 }
 

@@ -28,7 +28,7 @@ class RetryList final : public Requester {
 
   void add(std::string_view key);
   // Lists the key of a request that has failed, if that calls for it.
-  void note_failure(Exchange& exchange);
+  void note_failure(Exchange& exchange, Failure failure);
 
   void add_flush(const Address& backend);
 

@@ -82,11 +82,9 @@ void Allotter::add_key(const KeyId& id, const KeyHeat& heat) {
     if (stand_in) demands_[*stand_in] += heat.fetches;
     return;
   }
-  const std::vector<BackendConfig>& backends = placement_.config().backends;
   for (const auto& [overflow, state, copy_id] : board_.spread) {
     if (overflow.key != id || state == HotCopy::State::going) continue;
-    const auto host = std::ranges::find(backends, overflow.host, &BackendConfig::address);
-    key.copies.emplace_back(host - backends.begin(), overflow.share);
+    key.copies.emplace_back(index_of(placement_.config(), overflow.host), overflow.share);
   }
   // One that is nearly worth its copies keeps them, or they would come and go.
   const double leeway = key.copies.empty() ? 1 : 0.5;

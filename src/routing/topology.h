@@ -49,7 +49,8 @@ class Topology {
     Duration timeout{};
     std::size_t max_value_size = 0;
     Stage stage = Stage::stable;
-    std::uint64_t serial = 0;  // Rises with each topology of a process.
+    std::uint64_t serial = 0;  // Rises with each topology of a pool.
+    // Counts the keys that plans move under it. A sweep leaves it at this new counter, and reads that.
     std::shared_ptr<std::atomic<std::uint64_t>> moved_keys = std::make_shared<std::atomic<std::uint64_t>>();
     std::shared_ptr<const NearTerms> near;  // If the pool has a near cache.
   };

@@ -81,6 +81,15 @@ def test_wrong_usage_exits_2(arguments):
     assert (result.returncode, result.stdout) == (2, "") and result.stderr
 
 
+def test_options_are_judged_together_with_the_file_and_blamed_for_their_own_faults(config):
+    config.write_text("distribution: ketama\nlisten: 127.0.0.1:11311\nbackends: [a.invalid]\n")
+    assert mcring("check", config, env={"MCRING_BACKEND": "b", "MCRING_HASH": "fnv1a_64"}).returncode == 0
+    assert mcring("--pools", "{x: {listen: '127.0.0.1:11211', backends: [b]}}", "check", config).returncode == 0
+    for pools in "{x: {listen: '127.0.0.1:1', backends: [a.invalid]}}", "{x: {backends: [b], backends: [c]}}", "{x":
+        result = mcring("--pools", pools, "check", config)
+        assert result.returncode == 2 and result.stderr.startswith("mcring: an option or MCRING_ variable: ")
+
+
 def test_a_list_in_a_variable_may_hold_ipv6_addresses_and_spaces():
     report = mcring("check", env={"MCRING_BACKEND": "[::1]:1, [::2]"}).stdout
     assert re.findall(r"^\S+ +(\[\S+)", report, re.M) == ["[::1]:1", "[::2]:11211"]

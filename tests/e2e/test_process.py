@@ -105,6 +105,11 @@ def test_sigterm_answers_what_is_in_flight_and_closes_the_rest(world):
     assert proxy.await_exit() == 0
 
 
+def test_ready_asks_the_admin_port_whatever_other_variables_need_the_file(proxy):
+    variables = {"MCRING_ADMIN": proxy.settings["admin"], "MCRING_HASH": "fnv1a_64"}
+    assert mcring("ready", env=variables).returncode == 0
+
+
 def test_clients_old_and_new_are_served_through_the_drain_period(world, backends):
     proxy = world.proxy(backends, drain_period="1h")
     early = proxy.wire()
