@@ -38,7 +38,7 @@ Flags scan_flags(std::string_view text) {
     }
     if (letter == 'q') {
       if (flags.has('q')) flags.complaint = "CLIENT_ERROR duplicate flag\r\n";
-      flags.quiet = text.substr(index, word_size(text.substr(index)));
+      flags.quiet = text.substr(index, text.find(' ', index) - index);
     }
     flags.letters |= Flags::bit(letter);
   }
@@ -91,7 +91,7 @@ std::string_view add_flags(std::string_view text, LineBuilder& line, CommandLine
                                       RequestStorage& storage, CommandLine& parsed) {
   Request& request = parsed.request;
   request.traits.command = command;
-  const std::string_view key = parsed.written_key = take_key(arguments);
+  const std::string_view key = parsed.written_key = take_word(arguments);
   if (key.empty()) return parsed.answer(command == Command::meta_debug ? bad_format : no_such_command);
   storage.line.start(verb);
   storage.line.add(key);

@@ -48,7 +48,7 @@ Bytes with_key_restored(const Answer& answer, std::string_view key, std::string_
   if (answer.kind != ReplyKind::value && answer.kind != ReplyKind::meta_debug) {
     const EchoedKey echo = find_echoed_key(line, name);
     if (!echo.matches) return answer.bytes;
-    spelling = echo.flags.substr(2, word_size(echo.flags.substr(2)));
+    spelling = echo.flags.substr(2, echo.flags.find(' ', 2) - 2);
   }
   const std::string encoded = spelling == name ? "" : encode_base64_key(key);
   return Bytes::join(

@@ -32,13 +32,12 @@ Parsed hang_up(std::string_view last_words, Request& out) {
 
 }  // namespace
 
-Parsed TextParser::next_key(std::string_view input, Request& out) {
-  std::string_view keys = input.substr(0, keys_left_);
-  out = {retrieval_, take_key(keys), {}, {}};
-  out.traits.last_part = keys.empty();
-  const std::size_t consumed = keys_left_ - keys.size() + (keys.empty() ? line_tail_ : 0);
-  keys_left_ = keys.size();
-  return {.complete = true, .consumed = consumed};
+Parsed TextParser::next_key(std::string_view input, std::string_view key, Request& out) {
+  const auto taken = static_cast<std::size_t>(key.end() - input.begin());
+  keys_left_ -= taken;
+  if (keys_left_ == 0) retrieval_.last_part = true;
+  out = {retrieval_, key, {}, {}};
+  return {.complete = true, .consumed = taken + (keys_left_ == 0 ? line_tail_ : 0)};
 }
 
 Parsed TextParser::next_command(std::string_view input, const Limits& limits, RequestStorage& storage,
@@ -75,9 +74,12 @@ Parsed TextParser::next_command(std::string_view input, const Limits& limits, Re
 Parsed TextParser::start_retrieval(std::string_view line, Request& out) {
   const auto before_keys = static_cast<std::size_t>(out.key.data() - line.data());
   retrieval_ = out.traits;
+  retrieval_.last_part = false;
   keys_left_ = out.key.size();
   line_tail_ = line.size() - before_keys - keys_left_;
-  return {.complete = true, .consumed = before_keys + next_key(out.key, out).consumed};
+  const std::string_view all = out.key;
+  std::string_view rest = all;
+  return {.complete = true, .consumed = before_keys + next_key(all, take_word(rest), out).consumed};
 }
 
 // A backend holds back earlier replies while it waits for data, so only whole values go out.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/text.h"
 #include "protocol/command_line.h"
 #include "protocol/request.h"
 
@@ -16,15 +17,21 @@ class TextParser {
   // A multi-get yields one request per key, so the caller can pause in the middle of one.
   [[nodiscard]] Parsed next(std::string_view input, const Limits& limits, RequestStorage& storage,
                             Request& out) {
-    if (keys_left_ > 0) return next_key(input, out);
-    return next_command(input, limits, storage, out);
+    std::string_view keys = keys_left(input);
+    return keys.empty() ? next_command(input, limits, storage, out) : next_key(input, take_word(keys), out);
   }
+
+  // The keys of the multi-get under way that have not been yielded, for a caller that looks ahead.
+  [[nodiscard]] std::string_view keys_left(std::string_view input) const {
+    return {input.data(), keys_left_};
+  }
+  // The same as next(), if `key` is the first of those.
+  [[nodiscard]] Parsed next_key(std::string_view input, std::string_view key, Request& out);
 
   // Refuses the request at the front, which must be incomplete.
   void refuse_for_memory() { out_of_memory_ = true; }
 
  private:
-  Parsed next_key(std::string_view input, Request& out);
   Parsed next_command(std::string_view input, const Limits& limits, RequestStorage& storage, Request& out);
   Parsed start_retrieval(std::string_view line, Request& out);
   Parsed finish_store(std::string_view input, std::size_t line_size, CommandLine& command);

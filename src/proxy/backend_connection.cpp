@@ -35,7 +35,8 @@ void BackendConnection::retire() {
   if (finished()) disconnect();
 }
 
-Admission BackendConnection::enqueue(Exchange& exchange, Payload payload, TimePoint deadline) {
+[[gnu::flatten]] Admission BackendConnection::enqueue(Exchange& exchange, Payload payload,
+                                                      TimePoint deadline) {
   if (state_ != State::ready) [[unlikely]] {
     if (is_down()) return pipeline_.refuse(exchange);
     if (state_ == State::dormant) connect(State::connecting);

@@ -161,7 +161,7 @@ void BackendPipeline::complete_front(const Reply& reply, const InputBuffer& inpu
   const bool fetches = exchange.started && fetches_value(exchange.verb);
   traffic_.count(exchange.verb, Traffic::outcome_of(fetches, reply.kind));
   if (exchange.started) traffic_.latency.observe(exchange.started, received_at_);
-  if (front_is_shared()) [[unlikely]]
+  if (exchange.has_follower) [[unlikely]]
     return complete_shared(exchange, reply, input.lend(reply.bytes));
   complete(exchange, reply, input.lend(reply.bytes));
 }
@@ -180,7 +180,8 @@ void BackendPipeline::complete(Exchange& exchange, const Reply& reply, const Pay
   complete(first, reply, Payload::of(kept));
   if (for_others.view.data() != kept.view.data())
     reply = MetaReply(for_others, awaiting_.front()->key()).whole();
-  while (front_is_shared()) {
+  for (bool more = true; more;) {
+    more = awaiting_.front()->has_follower;
     traffic_.shared_reads.add(1);
     complete(awaiting_.pop(), reply, Payload::of(for_others));
   }
@@ -193,9 +194,10 @@ void BackendPipeline::complete(Exchange& exchange, const Reply& reply, const Pay
 
 void BackendPipeline::fail_front(Failure failure) {
   traffic_.count(awaiting_.front()->verb, Traffic::Outcome::error);
-  do {
+  for (bool more = true; more;) {
+    more = awaiting_.front()->has_follower;
     awaiting_.pop().fail(failure);
-  } while (front_is_shared());
+  }
 }
 
 void BackendPipeline::fail_all(Failure failure) {

@@ -64,7 +64,6 @@ class BackendPipeline {
   void complete_front(const Reply& reply, const InputBuffer& input);
   void complete(Exchange& exchange, const Reply& reply, const Payload& bytes) const;
   void complete_shared(Exchange& first, Reply reply, const Payload& bytes);
-  [[nodiscard]] bool front_is_shared() const { return !awaiting_.empty() && awaiting_.front()->is_shared; }
   void fail_front(Failure failure);
   void complete_salted(Exchange& exchange, const Reply& reply) const;
 

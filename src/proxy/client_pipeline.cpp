@@ -1,6 +1,7 @@
 #include "proxy/client_pipeline.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/log.h"
@@ -57,7 +58,11 @@ void ClientPipeline::parse_requests(Parser& parser, InputBuffer& input, TimePoin
   Request request;
   const ClientWindow::Quota quota = Memory::is_tight() ? ClientWindow::tight : ClientWindow::usual;
   home().recent_keys().start_run();
-  while (!quit_ && !starved_ && hold_ == Hold::none && window_.has_room(quota, queue_.size(), backlog())) {
+  while (!quit_ && !starved_ && may_start(quota)) {
+    if (legs_.size() == 1 && !text_parser_.keys_left(input.view()).empty() && !is_locked_out()) {
+      start_keys(input, quota, now);
+      continue;
+    }
     const Parsed parsed = parser.next(input.view(), in_force, storage, request);
     if (parsed.complete && (is_locked_out() || request.traits.command == Command::log_in)) [[unlikely]] {
       screen(request, storage);
@@ -72,6 +77,32 @@ void ClientPipeline::parse_requests(Parser& parser, InputBuffer& input, TimePoin
   }
 }
 
+// Finding a key's backend is a long chain of steps that wait for each other. So the keys of a multi-get take
+// each step together, and their waits overlap.
+[[gnu::noinline, gnu::flatten]] void ClientPipeline::start_keys(InputBuffer& input,
+                                                                const ClientWindow::Quota& quota,
+                                                                TimePoint now) {
+  constexpr std::size_t together = 16;
+  const Topology& topology = *legs_.front().view().topology;
+  std::array<std::string_view, together> keys;
+  std::array<Position, together> positions;
+  std::array<Spot, together> spots;
+  std::size_t count = 0;
+  for (std::string_view rest = text_parser_.keys_left(input.view()); !rest.empty() && count < together;
+       ++count) {
+    keys[count] = take_word(rest);
+    positions[count] = topology.position(keys[count]);
+  }
+  for (std::size_t index = 0; index < count; ++index) spots[index] = topology.spot(positions[index]);
+  Request request;
+  for (std::size_t index = 0; index < count; ++index) {
+    const Parsed parsed = text_parser_.next_key(input.view(), keys[index], request);
+    start(request, input, now, &spots[index]);
+    input.consume(parsed.consumed);
+    if (!may_start(quota)) return;
+  }
+}
+
 Limits ClientPipeline::limits() const {
   if (is_locked_out()) return Gate::limits;
   return {.value_size = home().view()->topology->settings().max_value_size};
@@ -83,7 +114,8 @@ Limits ClientPipeline::limits() const {
   request = {.envelope = request.envelope};
 }
 
-void ClientPipeline::start(const Request& request, const InputBuffer& input, TimePoint now) {
+void ClientPipeline::start(const Request& request, const InputBuffer& input, TimePoint now,
+                           const Spot* spot) {
   Exchange& exchange = Exchange::create(request, this);
   queue_.push(exchange);
   if (!names_key(request.traits.command)) [[unlikely]] {
@@ -97,7 +129,7 @@ void ClientPipeline::start(const Request& request, const InputBuffer& input, Tim
   exchange.leg = prefixes_.pool_of(request.key);
   if (!legs_[exchange.leg].open(now)) [[unlikely]]
     return park(exchange, input.lend(request.data));
-  route(exchange, input.lend(request.data));
+  route(exchange, input.lend(request.data), spot);
 }
 
 [[gnu::noinline]] void ClientPipeline::answer(Exchange& exchange) {
@@ -152,10 +184,10 @@ Admission ClientPipeline::send_flush(Exchange& exchange) {
   return Admission::queued;
 }
 
-void ClientPipeline::route(Exchange& exchange, Payload payload) {
+void ClientPipeline::route(Exchange& exchange, Payload payload, const Spot* spot) {
   const Leg& leg = legs_[exchange.leg];
   const Admission admission = leg.is_licensed() ? leg.router().send(leg.view(), lane_, exchange, payload,
-                                                                    leg.opened_at(), leg.deadline())
+                                                                    leg.opened_at(), leg.deadline(), spot)
                                                 : Admission::refused;
   exchange.is_repeat =
       fetches_value(exchange.traits.command) && home().recent_keys().repeats(exchange.position);

@@ -85,13 +85,17 @@ class ClientPipeline final : private Requester {
   [[nodiscard]] Limits limits() const;
   [[nodiscard]] bool is_locked_out() const { return gate_ && !gate_->is_open(); }
   void screen(Request& request, RequestStorage& storage);
-  void start(const Request& request, const InputBuffer& input, TimePoint now);
+  [[nodiscard]] bool may_start(const ClientWindow::Quota& quota) const {
+    return hold_ == Hold::none && window_.has_room(quota, queue_.size(), backlog());
+  }
+  void start_keys(InputBuffer& input, const ClientWindow::Quota& quota, TimePoint now);
+  void start(const Request& request, const InputBuffer& input, TimePoint now, const Spot* spot = nullptr);
   void answer(Exchange& exchange);
   void park(Exchange& exchange, Payload payload);
   void send_parked(TimePoint now);
   void broadcast(Exchange& first);
   [[nodiscard]] Admission send_flush(Exchange& exchange);
-  void route(Exchange& exchange, Payload payload);
+  void route(Exchange& exchange, Payload payload, const Spot* spot = nullptr);
   void on_sent(Exchange& exchange, Admission admission);
 
   // In client_replies.cpp.

@@ -116,7 +116,7 @@ void ClientPipeline::finish(Exchange& exchange, Traffic::Outcome outcome, Bytes&
 
 void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
   exchange.state = Exchange::State::shed;
-  exchange.is_shared = exchange.ends_line = false;
+  exchange.is_free = exchange.has_follower = exchange.ends_line = false;
   if (exchange.has_envelope()) exchange.envelope().salt = 0;
   exchange.size = static_cast<std::uint32_t>(reply_size);
   ++shed_count_;

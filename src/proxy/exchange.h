@@ -118,9 +118,12 @@ struct Exchange {
   bool ends_burst : 1 = false;  // The last of the requests that arrived together.
   bool is_repeat : 1 = false;   // It fetches a key that was just asked for.
 
+  bool is_free : 1 = false;  // A read that costs no fetch of its own, which the sketch of hot keys must know.
+
   // The backend's part.
   bool ends_line : 1 = false;  // The last key of a merged retrieval, after which END follows.
-  bool is_shared : 1 = false;  // A read that takes another fetch's reply: in a queue, the one before it.
+  bool has_follower : 1 =
+      false;  // The next in its queue is a read that is not sent, and takes this one's reply.
   Exchange* next_of_backend = nullptr;
   TimePoint deadline = never;
 

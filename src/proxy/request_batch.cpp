@@ -67,7 +67,7 @@ void RequestBatch::add(Exchange& exchange) {
   const Command command = read.traits.command;
   (is_retrieval(command) ? retrievals_[static_cast<std::size_t>(command)].exchanges : written_)
       .insert_after(earlier, read);
-  read.is_shared = true;
+  earlier.has_follower = read.is_free = true;
   return true;
 }
 

@@ -87,7 +87,7 @@ Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
   if (plan == nullptr)
     return start_plan<SpreadPlan>(view, exchange.key(), route,
                                   SpreadPlan::Records{traffic_, sketch_, cautions_});
-  exchange.is_shared = plan->has_reader_waiting() && exchange.is_simple_read();
+  exchange.is_free = plan->has_reader_waiting() && exchange.is_simple_read();
   return plan;
 }
 
@@ -98,14 +98,14 @@ Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
   if (view.near->covers(exchange.key())) {
     if (Answer answer = near_.find(exchange, now); answer.came()) {
       exchange.reply = std::move(answer.bytes);
-      exchange.is_shared = true;
+      exchange.is_free = true;
       return Admission::answered;
     }
     sent = &near_.watch(exchange, now);
   }
   const Admission admission = route(view, lane, *sent, payload, deadline);
   exchange.position = sent->position;
-  exchange.is_shared = sent->is_shared;
+  exchange.is_free = sent->is_free;
   if (admission == Admission::refused && sent != &exchange) near_.cancel(*sent);
   return admission;
 }
@@ -113,7 +113,7 @@ Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
 [[gnu::noinline]] void Router::sample(const View& view, Exchange& exchange) {
   Sketch::Use use = is_read(exchange.traits) ? Sketch::Use::owners_fetch : Sketch::Use::write;
   if (exchange.is_simple_read()) use = Sketch::Use::fetch;
-  if (exchange.is_shared) use = Sketch::Use::free_read;
+  if (exchange.is_free) use = Sketch::Use::free_read;
   const Route route = view.topology->route(exchange.key());
   sketch_.add(exchange.key(), route.position, route.from, use);
 }

@@ -50,13 +50,13 @@ class Router {
   // Clients are woken when the answer may have changed.
   [[nodiscard]] bool should_wait(TimePoint now);
 
-  // Sends an exchange on its way.
+  // Sends an exchange on its way. `spot` is that of its key in the view, or null.
   [[nodiscard]] Admission send(View& view, unsigned lane, Exchange& exchange, Payload payload, TimePoint now,
-                               TimePoint deadline) {
+                               TimePoint deadline, const Spot* spot = nullptr) {
     if (!retries_.empty()) [[unlikely]]
       delete_if_listed(view, lane, exchange.key(), deadline);
     const Admission admission = view.near == nullptr
-                                    ? route(view, lane, exchange, payload, deadline)
+                                    ? route(view, lane, exchange, payload, deadline, spot)
                                     : route_by_near_cache(view, lane, exchange, payload, now, deadline);
     if (sketch_.is_due()) [[unlikely]]
       sample(view, exchange);
@@ -82,8 +82,9 @@ class Router {
   using PlanKey = std::pair<const View*, std::string_view>;
 
   [[nodiscard]] Admission route(View& view, unsigned lane, Exchange& exchange, Payload payload,
-                                TimePoint deadline) {
-    const Route route = view.topology->route(exchange.key());
+                                TimePoint deadline, const Spot* spot = nullptr) {
+    const Route route =
+        spot != nullptr ? view.topology->route(exchange.key(), *spot) : view.topology->route(exchange.key());
     exchange.position = route.position;
     if (route.is_direct) [[likely]]
       return view.link(route.from, lane).enqueue(exchange, payload, deadline);

@@ -19,6 +19,12 @@ namespace mcring {
 
 enum class Side : std::uint8_t { from, to };
 
+// Where a key falls on the ring `from`.
+struct Spot {
+  Position position;
+  NodeId owner;  // Among that ring's backends.
+};
+
 // The owners of a key.
 struct Route {
   Position position;
@@ -71,12 +77,14 @@ class Topology {
   [[nodiscard]] bool has_copies() const { return !spread_.empty(); }
   [[nodiscard]] const RingInUse& ring(Side side) const { return side == Side::from ? from_ : to_; }
 
-  [[nodiscard]] Route route(std::string_view key) const {
-    const Position position = from_.placement->position(key);
-    const NodeId owner = from_.placement->owner(position);
+  [[nodiscard]] Position position(std::string_view key) const { return from_.placement->position(key); }
+  [[nodiscard]] Spot spot(Position position) const { return {position, from_.placement->owner(position)}; }
+
+  [[nodiscard]] Route route(std::string_view key) const { return route(key, spot(position(key))); }
+  [[nodiscard]] Route route(std::string_view key, Spot spot) const {
     if (!is_steady_) [[unlikely]]
-      return route_in_change(key, position, owner);
-    return {position, owner, owner};
+      return route_in_change(key, spot.position, spot.owner);
+    return {spot.position, spot.owner, spot.owner};
   }
 
  private:

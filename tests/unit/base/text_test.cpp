@@ -1,7 +1,5 @@
 #include "base/text.h"
 
-#include <random>
-
 #include "base/address.h"
 #include "base/printable.h"
 #include "support/buffers.h"
@@ -11,12 +9,11 @@ namespace mcring::test {
 namespace {
 
 TEST_CASE("a word ends at the first space, whatever bytes come before") {
-  std::mt19937 random(1);
-  for (int round = 0; round < 5000; ++round) {
-    std::string text(random() % 40, 'x');
-    for (char& letter : text) letter = "\x20\x21\x1f\xa0\x00\xff!!!!!!!!!!"[random() % 16];
-    REQUIRE(word_size(text) == std::min(text.find(' '), text.size()));
-  }
+  using namespace std::string_view_literals;
+  std::string_view text = "  a\t\0\xa0! b"sv;
+  CHECK(take_word(text) == "a\t\0\xa0!"sv);
+  CHECK(take_word(text) == "b");
+  CHECK(take_word(text).empty());
 }
 
 TEST_CASE("a number is plain digits in range") {
