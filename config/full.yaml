@@ -56,7 +56,7 @@ backends:
   # - dns: memcached.internal:11211                 # a backend for each A or AAAA record
   # - srv: _memcache._tcp.memcached.default.svc     # a backend for each SRV record
 
-# TLS and logins, which need a restart to be turned on or off. See docs/security.md
+# TLS and logins. Turning one of the first three on or off needs a restart. See docs/security.md
 # tls: {certificate: proxy.crt, key: proxy.key, client_ca: ca.crt}
 # auth: {file: users}             # lines of USER:PASSWORD; or {env: VARIABLE}
 # backend_tls: {ca: ca.crt, server_name: cache.internal, certificate: proxy.crt, key: proxy.key, verify: true}
