@@ -103,7 +103,7 @@ int show_status(const Invocation& invocation) {
 int check_ready(const Invocation& invocation) {
   // A proxy goes on serving while its file is broken, and must not be restarted for that.
   Result<Address> admin = admin_of(invocation);
-  if (!admin && !load_config(invocation.path, invocation.overrides))
+  if (!admin && !admin.error().is_misuse && !load_config(invocation.path, invocation.overrides))
     admin = admin_of({"", invocation.overrides});
   const Result<std::string> answer = admin ? fetch_page(*admin, "/ready") : admin.error();
   return answer ? exit_done : report(answer.error());

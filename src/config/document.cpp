@@ -180,10 +180,8 @@ std::vector<Setting> Setting::items() const {
   std::vector<Setting> items;
   for (const YAML::Node& item : value_) {
     // The mark of an empty item is that of whatever follows it.
-    const int line = item.IsNull() ? (items.empty() ? line_ : items.back().line()) + 1
-
-                                   : line_of(item.Mark());
-    items.push_back(part(key_, item, line));
+    const int after_last = (items.empty() ? line_ : items.back().line()) + 1;
+    items.push_back(part(key_, item, item.IsNull() ? after_last : line_of(item.Mark())));
   }
   return items;
 }

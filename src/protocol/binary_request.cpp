@@ -55,7 +55,7 @@ BinaryRequest::BinaryRequest(const binary::Header& header, RequestStorage& stora
 }
 
 void BinaryRequest::translate(std::string_view extras, std::string_view key, std::string_view value) {
-  if (storage_.envelope.operation().names_item()) take_word(key);
+  if (storage_.envelope.operation().names_item()) take_key(key);
   switch (action()) {
     case Action::get:
     case Action::gat:
@@ -87,7 +87,7 @@ Parsed BinaryRequest::hang_up(binary::Status status) {
 
 [[gnu::noinline]] Parsed BinaryRequest::erase_silently(std::string_view key) {
   token_ = 0;
-  take_word(key);
+  take_key(key);
   start_meta(Command::meta_delete, "md");
   finish_meta();
   out_.traits.silence = Silence::noreply;
@@ -95,7 +95,7 @@ Parsed BinaryRequest::hang_up(binary::Status status) {
   return {.complete = true};
 }
 
-void BinaryRequest::take_word(std::string_view key) {
+void BinaryRequest::take_key(std::string_view key) {
   out_.key = key;
   if (!may_break_line(key)) [[likely]]
     return;

@@ -24,7 +24,7 @@ class BinaryRequest {
   [[nodiscard]] Parsed erase_silently(std::string_view key);
 
  private:
-  void take_word(std::string_view key);
+  void take_key(std::string_view key);
   void start_meta(Command command, std::string_view verb);
   void add_flag(char letter, std::uint64_t number);
   void finish_meta();

@@ -108,6 +108,7 @@ def test_sigterm_answers_what_is_in_flight_and_closes_the_rest(world):
 def test_ready_asks_the_admin_port_whatever_other_variables_need_the_file(proxy):
     variables = {"MCRING_ADMIN": proxy.settings["admin"], "MCRING_HASH": "fnv1a_64"}
     assert mcring("ready", env=variables).returncode == 0
+    assert mcring("--threads", "many", "ready", "--config", proxy.config).returncode == 2
 
 
 def test_clients_old_and_new_are_served_through_the_drain_period(world, backends):
