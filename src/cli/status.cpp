@@ -101,10 +101,14 @@ int show_status(const Invocation& invocation) {
 }
 
 int check_ready(const Invocation& invocation) {
-  // A proxy goes on serving while its file is broken, and must not be restarted for that.
-  Result<Address> admin = admin_of(invocation);
-  if (!admin && !admin.error().is_misuse && !load_config(invocation.path, invocation.overrides))
-    admin = admin_of({"", invocation.overrides});
+  // A proxy goes on serving while its file is broken or at odds with its options, and must not be restarted
+  // for that.
+  Invocation usable = invocation;
+  if (!usable.overrides.contains("admin") && !load_config(usable.path, usable.overrides)) {
+    usable.overrides.clear();
+    if (!load_config(usable.path, {})) usable.path.clear();
+  }
+  const Result<Address> admin = admin_of(usable);
   const Result<std::string> answer = admin ? fetch_page(*admin, "/ready") : admin.error();
   return answer ? exit_done : report(answer.error());
 }

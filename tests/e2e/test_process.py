@@ -108,7 +108,16 @@ def test_sigterm_answers_what_is_in_flight_and_closes_the_rest(world):
 def test_ready_asks_the_admin_port_whatever_other_variables_need_the_file(proxy):
     variables = {"MCRING_ADMIN": proxy.settings["admin"], "MCRING_HASH": "fnv1a_64"}
     assert mcring("ready", env=variables).returncode == 0
-    assert mcring("--threads", "many", "ready", "--config", proxy.config).returncode == 2
+    assert mcring("--admin", "no:such:port", "ready", "--config", proxy.config).returncode == 2
+
+
+def test_a_proxy_stays_ready_when_its_file_no_longer_fits_its_variables(world, backends):
+    proxy, variables = world.unstarted_proxy(), {"MCRING_HASH": "fnv1a_64"}
+    proxy.config.write_text(proxy.render(backends, distribution="ketama"))
+    proxy.start(["env", "MCRING_HASH=fnv1a_64", MCRING, "--config", proxy.config])
+    proxy.replace_config(proxy.render(backends))
+    assert mcring("check", proxy.config, env=variables).returncode == 2
+    assert mcring("ready", "--config", proxy.config, env=variables).returncode == 0
 
 
 def test_clients_old_and_new_are_served_through_the_drain_period(world, backends):
