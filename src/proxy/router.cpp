@@ -93,7 +93,8 @@ Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
 
 [[gnu::noinline, gnu::flatten]] Admission Router::route_by_near_cache(View& view, unsigned lane,
                                                                       Exchange& exchange, Payload payload,
-                                                                      TimePoint now, TimePoint deadline) {
+                                                                      TimePoint now, TimePoint deadline,
+                                                                      const Spot* spot) {
   Exchange* sent = &exchange;
   if (view.near->covers(exchange.key())) {
     if (Answer answer = near_.find(exchange, now); answer.came()) {
@@ -103,7 +104,7 @@ Plan* Router::plan_spread(View& view, const Route& route, Exchange& exchange) {
     }
     sent = &near_.watch(exchange, now);
   }
-  const Admission admission = route(view, lane, *sent, payload, deadline);
+  const Admission admission = route(view, lane, *sent, payload, deadline, spot);
   exchange.position = sent->position;
   exchange.is_free = sent->is_free;
   if (admission == Admission::refused && sent != &exchange) near_.cancel(*sent);

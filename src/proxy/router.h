@@ -57,7 +57,7 @@ class Router {
       delete_if_listed(view, lane, exchange.key(), deadline);
     const Admission admission = view.near == nullptr
                                     ? route(view, lane, exchange, payload, deadline, spot)
-                                    : route_by_near_cache(view, lane, exchange, payload, now, deadline);
+                                    : route_by_near_cache(view, lane, exchange, payload, now, deadline, spot);
     if (sketch_.is_due()) [[unlikely]]
       sample(view, exchange);
     return admission;
@@ -92,7 +92,7 @@ class Router {
   }
 
   [[nodiscard]] Admission route_by_near_cache(View& view, unsigned lane, Exchange& exchange, Payload payload,
-                                              TimePoint now, TimePoint deadline);
+                                              TimePoint now, TimePoint deadline, const Spot* spot = nullptr);
   [[nodiscard]] Plan* plan_detour(View& view, const Route& route, Exchange& exchange);
   [[nodiscard]] Plan* plan_spread(View& view, const Route& route, Exchange& exchange);
   void sample(const View& view, Exchange& exchange);
