@@ -109,7 +109,6 @@ inline constexpr std::array<Operation, 256> operations = [] {
 
 // What has to be remembered of a request to turn its backend's text into a packet. It needs no alignment.
 struct Envelope {
-  boost::endian::native_uint64_t salt;  // Still to be added to the token in that text.
   boost::endian::big_uint32_t opaque;
   std::uint8_t opcode;
   Status status;          // For a request that no backend is asked.

@@ -63,8 +63,8 @@ Item item_of_meta(std::string_view text) {
 
 class PacketWriter {
  public:
-  PacketWriter(const binary::Envelope& envelope, OutputQueue& output)
-      : envelope_(envelope), operation_(envelope.operation()), output_(output) {}
+  PacketWriter(const binary::Envelope& envelope, std::uint64_t salt, OutputQueue& output)
+      : envelope_(envelope), operation_(envelope.operation()), salt_(salt), output_(output) {}
 
   void write_answer(Status status, std::string_view body = {}) {
     if (status == Status::success && operation_.is_quiet) return;
@@ -132,7 +132,7 @@ class PacketWriter {
   }
 
   [[nodiscard]] std::uint64_t salted(const Item& item) const {
-    return item.token == 0 ? 0 : item.token + envelope_.salt;
+    return item.token == 0 ? 0 : item.token + salt_;
   }
 
   void write_success(std::string_view text) {
@@ -167,15 +167,16 @@ class PacketWriter {
 
   const binary::Envelope& envelope_;
   const binary::Operation& operation_;
+  std::uint64_t salt_;
   OutputQueue& output_;
 };
 
 }  // namespace
 
 [[gnu::noinline, gnu::flatten]] void write_binary_reply(const binary::Envelope& envelope, Command command,
-                                                        std::string_view key, Bytes text,
+                                                        std::string_view key, std::uint64_t salt, Bytes text,
                                                         OutputQueue& output) {
-  PacketWriter writer(envelope, output);
+  PacketWriter writer(envelope, salt, output);
   const std::string_view reply = text.view;
   if (fetches_value(command)) {
     const std::string_view client_key = envelope.key_size > 0 ? envelope.client_key() : key;

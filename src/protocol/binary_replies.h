@@ -1,6 +1,7 @@
 // What a binary client is told, made from what a text client would have been.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 #include "base/output_queue.h"
@@ -9,8 +10,8 @@
 
 namespace mcring {
 
-// `command` and `key` are those of the request that the packet was turned into.
-void write_binary_reply(const binary::Envelope& envelope, Command command, std::string_view key, Bytes text,
-                        OutputQueue& output);
+// `command` and `key` are those of the request that the packet was turned into. `salt` is for the token.
+void write_binary_reply(const binary::Envelope& envelope, Command command, std::string_view key,
+                        std::uint64_t salt, Bytes text, OutputQueue& output);
 
 }  // namespace mcring

@@ -50,7 +50,7 @@ std::string_view spell_unnameable(std::string_view key, KeyStorage& storage) {
 
 BinaryRequest::BinaryRequest(const binary::Header& header, RequestStorage& storage, Request& out)
     : token_(header.token), storage_(storage), out_(out) {
-  storage.envelope = {0, header.opaque, header.opcode, binary::Status::success, 0};
+  storage.envelope = {header.opaque, header.opcode, binary::Status::success, 0};
   out = {.envelope = {reinterpret_cast<const char*>(&storage.envelope), sizeof storage.envelope}};
 }
 

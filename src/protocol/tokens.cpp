@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
+#include <utility>
 
 #include "base/text.h"
 #include "protocol/meta_line.h"
+#include "protocol/own_request.h"
 
 namespace mcring {
 namespace {
@@ -53,6 +56,19 @@ std::string_view token_in(const Reply& reply, std::string_view key) {
   return flag.empty() ? flag : flag.substr(1);
 }
 
+struct AroundToken {
+  std::string_view before;
+  std::uint64_t token;
+  std::string_view after;
+};
+
+std::optional<AroundToken> split_at_token(const Reply& reply, std::string_view key) {
+  const std::string_view digits = token_in(reply, key);
+  const std::uint64_t token = parse_number<std::uint64_t>(digits).value_or(0);
+  if (token == 0) return std::nullopt;
+  return AroundToken{{reply.bytes.begin(), digits.begin()}, token, {digits.end(), reply.bytes.end()}};
+}
+
 }  // namespace
 
 [[gnu::noinline]] LineBuilder without_salt(Command command, std::string_view line, std::uint64_t salt) {
@@ -72,13 +88,21 @@ LineBuilder with_token_replaced(Command command, std::string_view line, std::uin
 }
 
 [[gnu::noinline]] Bytes with_salt(const Reply& reply, std::string_view key, std::uint64_t salt) {
-  const std::string_view digits = token_in(reply, key);
-  const std::uint64_t token = parse_number<std::uint64_t>(digits).value_or(0);
-  if (token == 0) return Bytes::copy(reply.bytes);
-  const fmt::format_int salted(token + salt);
-  return Bytes::join({{reply.bytes.begin(), digits.begin()},
-                      {salted.data(), salted.size()},
-                      {digits.end(), reply.bytes.end()}});
+  const auto parts = split_at_token(reply, key);
+  if (!parts) return Bytes::copy(reply.bytes);
+  const fmt::format_int salted(parts->token + salt);
+  return Bytes::join({parts->before, {salted.data(), salted.size()}, parts->after});
+}
+
+[[gnu::noinline]] void write_with_salt(Bytes text, std::string_view key, std::uint64_t salt,
+                                       OutputQueue& output) {
+  if (const auto parts = split_at_token(MetaReply(text, key).whole(), key)) {
+    const fmt::format_int salted(parts->token + salt);
+    output.append(parts->before);
+    output.append(std::string_view(salted.data(), salted.size()));
+    text.view = parts->after;
+  }
+  output.append(std::move(text));
 }
 
 }  // namespace mcring

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/bytes.h"
+#include "base/output_queue.h"
 #include "protocol/line_builder.h"
 #include "protocol/reply.h"
 #include "protocol/request.h"
@@ -25,5 +26,8 @@ inline constexpr std::size_t max_token_growth = 40;
 
 // `reply` answers a request for `key` that wants a token.
 [[nodiscard]] Bytes with_salt(const Reply& reply, std::string_view key, std::uint64_t salt);
+
+// The same, for the text of a reply that goes to a client. A large value is not copied.
+void write_with_salt(Bytes text, std::string_view key, std::uint64_t salt, OutputQueue& output);
 
 }  // namespace mcring

@@ -168,8 +168,9 @@ void BackendPipeline::complete_front(const Reply& reply, const InputBuffer& inpu
 
 void BackendPipeline::complete(Exchange& exchange, const Reply& reply, const Payload& bytes) const {
   if (exchange.traits.wants_token && !reply.bytes.empty()) {
-    if (!exchange.has_envelope()) return complete_salted(exchange, reply);
-    exchange.envelope().salt = salt_;  // The token becomes a number anyway, so the text can stay as it is.
+    // A step of a plan has no writer that would add the salt later.
+    if (!exchange.started) return complete_salted(exchange, reply);
+    exchange.set_salt(salt_);
   }
   exchange.answer(reply.kind, bytes, received_at_);
 }

@@ -6,6 +6,7 @@
 #include "protocol/effects.h"
 #include "protocol/own_request.h"
 #include "protocol/text_replies.h"
+#include "protocol/tokens.h"
 #include "proxy/client_pipeline.h"
 
 namespace mcring {
@@ -117,7 +118,7 @@ void ClientPipeline::finish(Exchange& exchange, Traffic::Outcome outcome, Bytes&
 void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
   exchange.state = Exchange::State::shed;
   exchange.is_free = exchange.has_follower = exchange.ends_line = false;
-  if (exchange.has_envelope()) exchange.envelope().salt = 0;
+  exchange.set_salt(0);
   exchange.size = static_cast<std::uint32_t>(reply_size);
   ++shed_count_;
   wake_();
@@ -168,9 +169,13 @@ void ClientPipeline::shed(Exchange& exchange, std::size_t reply_size) {
 
 void ClientPipeline::write_reply(Exchange& exchange, Bytes&& text) {
   if (exchange.has_envelope())
-    return write_binary_reply(exchange.envelope(), exchange.traits.command, exchange.key(), std::move(text),
-                              output_);
-  output_.append(std::move(text));
+    return write_binary_reply(exchange.envelope(), exchange.traits.command, exchange.key(), exchange.salt(),
+                              std::move(text), output_);
+  if (exchange.salt() != 0) {
+    write_with_salt(std::move(text), exchange.key(), exchange.salt(), output_);
+  } else {
+    output_.append(std::move(text));
+  }
   if (is_retrieval(exchange.traits.command) && exchange.traits.last_part) output_.append(end_of_values);
 }
 

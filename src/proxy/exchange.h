@@ -5,6 +5,7 @@
 // The requester owns it. One that goes away abandons it, and the backend then frees it in its turn.
 #pragma once
 
+#include <boost/endian/arithmetic.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -57,8 +58,9 @@ struct Exchange {
 
   // Copies the key, line and envelope of the request, but not its data.
   [[nodiscard]] static Exchange& create(const Request& request, Requester* requester) {
-    void* const memory = Recycler::local().allocate(sizeof(Exchange) + request.key.size() +
-                                                    request.line.size() + request.envelope.size());
+    void* const memory =
+        Recycler::local().allocate(sizeof(Exchange) + request.key.size() + request.line.size() +
+                                   request.envelope.size() + salt_size(request.traits));
     auto* const exchange = new (memory) Exchange(request, requester);
     copy_short(request.key, exchange->text());
     request.line.copy(exchange->text() + request.key.size(), request.line.size());
@@ -66,6 +68,7 @@ struct Exchange {
       request.envelope.copy(exchange->after_line(), request.envelope.size());
       exchange->verb = exchange->envelope().operation().verb;
     }
+    exchange->set_salt(0);
     return *exchange;
   }
 
@@ -75,7 +78,8 @@ struct Exchange {
   }
 
   void destroy() {
-    const std::size_t allocated = sizeof(Exchange) + key_size_ + line_size_ + envelope_size_;
+    const std::size_t allocated =
+        sizeof(Exchange) + key_size_ + line_size_ + envelope_size_ + salt_size(traits);
     this->~Exchange();
     Recycler::local().release(this, allocated);
   }
@@ -95,6 +99,11 @@ struct Exchange {
   [[nodiscard]] std::string_view line() { return {text() + key_size_, line_size_}; }
   [[nodiscard]] bool has_envelope() const { return envelope_size_ > 0; }
   [[nodiscard]] binary::Envelope& envelope() { return *reinterpret_cast<binary::Envelope*>(after_line()); }
+  // What is still to be added to the token in its reply. A client's writer does that, which saves a copy.
+  [[nodiscard]] std::uint64_t salt() { return traits.wants_token ? stored_salt().value() : 0; }
+  void set_salt(std::uint64_t salt) {
+    if (traits.wants_token) stored_salt() = salt;
+  }
   [[nodiscard]] bool is_simple_read() { return mcring::is_simple_read(traits, line(), has_envelope()); }
   // For two reads of one key.
   [[nodiscard]] bool asks_the_same(Exchange& other) {
@@ -131,6 +140,8 @@ struct Exchange {
   Stamp started;  // For a client's request.
 
  private:
+  using StoredSalt = boost::endian::native_uint64_t;  // It needs no alignment.
+
   Exchange(const Request& request, Requester* owner)
       : requester(owner),
         traits(request.traits),
@@ -142,6 +153,10 @@ struct Exchange {
 
   char* text() { return reinterpret_cast<char*>(this + 1); }
   char* after_line() { return text() + key_size_ + line_size_; }
+  StoredSalt& stored_salt() { return *reinterpret_cast<StoredSalt*>(after_line() + envelope_size_); }
+  static std::size_t salt_size(const RequestTraits& traits) {
+    return traits.wants_token ? sizeof(StoredSalt) : 0;
+  }
 
   std::uint32_t key_size_ : 8;
   std::uint32_t line_size_ : 12;

@@ -61,7 +61,7 @@ void NearCache::forget(std::string_view key) {
 Exchange& NearCache::end_watch(Exchange& twin) {
   const Watch& watch = watches_[twin.size];
   if (!is_read(twin.traits)) stamps_->end_write(watch.slot);
-  if (twin.has_envelope()) watch.exchange->envelope().salt = twin.envelope().salt;
+  watch.exchange->set_salt(twin.salt());
   free_watches_.push_back(twin.size);
   twin.destroy();
   return *watch.exchange;
@@ -82,8 +82,7 @@ void NearCache::learn(const Watch& watch, Exchange& twin, std::string_view reply
   if (!terms_ || !watch.stamp || watch.stamp != stamps_->stamp(watch.slot)) return;
   std::optional<KnownItem> item = KnownItem::in(Bytes::constant(reply), twin.key());
   TimePoint expires = watch.began + terms_->config.ttl;
-  if (item && item->token > 0U && twin.has_envelope())
-    item->token = item->token.value_or(0) + twin.envelope().salt;
+  if (item && item->token > 0U) item->token = item->token.value_or(0) + twin.salt();
   if (item && item->seconds_left >= 0)
     expires = std::min(expires, watch.began + std::chrono::seconds(item->seconds_left.value_or(0) - 1));
 

@@ -15,6 +15,7 @@ WIDE = {
     "binary multiget-20": "conns=64 multi=20 sets=0 binary=1 keys=20000",
     **{f"{size:,} B values": f"conns=16 depth=8 value={size} keys=5000" for size in [10, 1000, 10_000]},
     "100,000 B values": "conns=16 depth=8 value=100000 keys=500",
+    "gets, 100,000 B values": "conns=16 value=100000 keys=500 read=gets",
     "1,000,000 B values": "conns=16 value=1000000 keys=50",
     "250 B keys": f"{PIPELINE} key=250",
     **{f"{count:,} connections": f"conns={count} keys=20000" for count in [10, 100, 1000]},

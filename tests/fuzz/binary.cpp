@@ -33,7 +33,7 @@ void check_reply(const Request& request, const binary::Envelope& envelope, std::
   const bool is_whole = parse_reply(from_backend, reply).status == ReplyStatus::complete;
   const bool is_local = !names_key(command) && !is_broadcast(command);
   OutputQueue output;
-  write_binary_reply(envelope, command, request.key,
+  write_binary_reply(envelope, command, request.key, 0,
                      Bytes::copy(is_local   ? request.line
                                  : is_whole ? reply.bytes
                                             : ""),
