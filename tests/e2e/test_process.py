@@ -188,7 +188,7 @@ def test_the_open_file_limit_is_raised_and_clients_leave_descriptors_for_the_bac
 @pytest.mark.parametrize(
     "shape",
     [f"conns=8 depth=8 {protocol}" for protocol in ("", "meta=1", "binary=1")]
-    + ["conns=4 multi=20", "conns=1 value=40000 keys=50"],
+    + ["conns=4 multi=20", "conns=1 value=40000"],
 )
 def test_requests_do_not_allocate_in_steady_state(world, backends, shape):
     build, counter = Path(MCRING).parent, world.directory / "allocations"
