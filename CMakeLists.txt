@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(mcring VERSION 0.1.0 DESCRIPTION "memcached proxy with warm pool changes" LANGUAGES CXX)
 
 option(MCRING_TESTS "Build the tests and benchmarks" OFF)
@@ -7,17 +7,25 @@ option(MCRING_STATIC "Link a binary that needs no shared library" OFF)
 option(MCRING_UNIFIED "Compile each folder as one file, which makes a whole build or lint far quicker" ON)
 set(MCRING_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "mcring needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+    "Set CXX to a newer one, and delete ${PROJECT_BINARY_DIR}.")
+endif()
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-missing-field-initializers)
+# Clang reports those in Boost.Beast's own templates. GCC checks ours.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(MCRING_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -42,7 +50,7 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Cares REQUIRED IMPORTED_TARGET libcares)
 pkg_check_modules(Md5 REQUIRED IMPORTED_TARGET libmd)
-pkg_check_modules(Yaml REQUIRED IMPORTED_TARGET yaml-cpp)
+find_library(YAML_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED) # A shared one brings in a second C++ runtime.
 find_library(MURMURHASH_LIBRARY NAMES libmurmurhash.a murmurhash REQUIRED) # A shared one takes a third longer per key.
 find_path(SPDLOG_INCLUDE_DIR spdlog/spdlog.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
@@ -79,7 +87,7 @@ target_compile_definitions(mcring_core
   PRIVATE CARES_NO_DEPRECATED SPDLOG_FMT_EXTERNAL XXH_INLINE_ALL)
 target_link_libraries(mcring_core
   PUBLIC Boost::headers OpenSSL::SSL Threads::Threads fmt::fmt-header-only nlohmann_json::nlohmann_json
-  PRIVATE PkgConfig::Cares PkgConfig::Md5 PkgConfig::Yaml ${MURMURHASH_LIBRARY})
+  PRIVATE PkgConfig::Cares PkgConfig::Md5 ${MURMURHASH_LIBRARY} ${YAML_LIBRARY})
 
 file(READ src/admin/status_page.html status_page)
 file(CONFIGURE OUTPUT embedded/status_page.inc CONTENT "R\"html(@status_page@)html\"\n" @ONLY)
@@ -90,6 +98,10 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 unify(cli_sources)
 add_executable(mcring ${cli_sources})
 target_link_libraries(mcring PRIVATE mcring_core CLI11::CLI11)
+if(NOT MCRING_SANITIZE)
+  # The compiler's runtime is newer than that of most systems that the binary is installed on.
+  target_link_options(mcring PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 
 if(MCRING_TESTS)
   add_subdirectory(tests)

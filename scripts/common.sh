@@ -51,10 +51,15 @@ boost_package() {
   if grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release; then echo libboost1.81-dev; else echo libboost-dev; fi
 }
 
+# Debian 12's own GCC and CMake are too old, so those are the user's to provide.
 # GCC uses make to optimise in parallel at link time.
 install_build_packages() {
-  install_packages g++ make cmake ninja-build pkgconf "$(boost_package)" libyaml-cpp-dev libmurmurhash-dev \
+  install_packages libc6-dev make ninja-build pkgconf "$(boost_package)" libyaml-cpp-dev libmurmurhash-dev \
     libxxhash-dev libmd-dev libc-ares-dev libssl-dev libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev "$@"
+}
+
+install_lint_packages() {
+  install_build_packages catch2 clang-22 clang-format-22 clang-tidy-22 libclang-rt-22-dev shellcheck flake8
 }
 
 # configure DIRECTORY [CMAKE OPTION...]. Warnings are errors in CI.

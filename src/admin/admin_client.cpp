@@ -35,14 +35,14 @@ Result<std::string> fetch_page(const Address& admin, std::string_view target) {
   });
   io.run_for(std::chrono::seconds(10));
   if (outcome) {
-    return Error{fmt::format(
+    return failure(fmt::format(
         "no answer from an admin port at {} ({}); check that mcring runs, or name it with --admin",
-        admin.to_string(), outcome.message())};
+        admin.to_string(), outcome.message()));
   }
   std::string& body = response.get().body();
   if (response.get().result() == http::status::ok) return std::move(body);
-  return Error{fmt::format("{} answers {}: {}", admin.to_string(), response.get().result_int(),
-                           quote(body.substr(0, body.find('\n'))))};
+  return failure(fmt::format("{} answers {}: {}", admin.to_string(), response.get().result_int(),
+                             quote(body.substr(0, body.find('\n')))));
 }
 
 }  // namespace mcring

@@ -119,7 +119,7 @@ Figure failing_names(const PoolStatus& pool) {
                                [](const auto& entry) { return !entry.second.error.empty(); });
 }
 
-template <Counter Traffic::*counter>
+template <Counter Traffic::* counter>
 Figure counted(const PoolStatus& pool) {
   return (pool.traffic.total().*counter).value();
 }
@@ -191,7 +191,7 @@ Figure is_up(const BackendFacts& backend) {
   return backend.health.state == Health::State::up ? 1 : 0;
 }
 
-template <std::uint64_t Holding::*figure>
+template <std::uint64_t Holding::* figure>
 Figure held(const BackendFacts& backend) {
   return backend.holding ? Figure(*backend.holding.*figure) : std::nullopt;
 }

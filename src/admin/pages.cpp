@@ -19,7 +19,7 @@ using Respond = std::function<void(Page)>;
 std::optional<std::string> find_parameter(std::string_view target, std::string_view name) {
   const std::string query =
       "&" + std::string(target.substr(std::min(target.find('?'), target.size() - 1) + 1)) + "&";
-  if (query.find("&" + std::string(name) + "&") != std::string::npos) return "";
+  if (query.contains("&" + std::string(name) + "&")) return "";
   const std::size_t start = query.find("&" + std::string(name) + "=");
   if (start == std::string::npos) return std::nullopt;
   const std::size_t value = start + name.size() + 2;

@@ -26,11 +26,11 @@ std::optional<std::string> canonical_ip(int family, std::string_view text) {
 }
 
 Result<Address> parse_unix_path(std::string_view path) {
-  if (path.empty()) return Error{"the path is missing; write it as unix:/run/memcached.sock"};
+  if (path.empty()) return failure("the path is missing; write it as unix:/run/memcached.sock");
   if (path.size() >= sizeof(sockaddr_un::sun_path)) {
-    return Error{"a socket path holds at most 107 bytes; use a shorter one"};
+    return failure("a socket path holds at most 107 bytes; use a shorter one");
   }
-  if (!is_utf8(path)) return Error{"the path is not UTF-8; use one that is"};
+  if (!is_utf8(path)) return failure("the path is not UTF-8; use one that is");
   return Address{Address::Kind::unix_path, std::string(path), 0};
 }
 
@@ -38,22 +38,22 @@ Result<Address> parse_host(std::string_view host, std::uint16_t port) {
   if (host.starts_with('[')) {
     const auto ip =
         host.ends_with(']') ? canonical_ip(AF_INET6, host.substr(1, host.size() - 2)) : std::nullopt;
-    if (!ip) return Error{"the brackets do not hold an IPv6 address; write it as \"[::1]:11211\""};
+    if (!ip) return failure("the brackets do not hold an IPv6 address; write it as \"[::1]:11211\"");
     return Address{Address::Kind::ip, *ip, port};
   }
   if (host.find_first_not_of("0123456789") == std::string_view::npos) {
-    return Error{"the host is missing; write it as 127.0.0.1:11211"};
+    return failure("the host is missing; write it as 127.0.0.1:11211");
   }
   if (host.find_first_not_of("0123456789.") == std::string_view::npos) {
     const auto ip = canonical_ip(AF_INET, host);
-    if (!ip) return Error{"an IPv4 address has four numbers from 0 to 255; write it as 10.0.0.1:11211"};
+    if (!ip) return failure("an IPv4 address has four numbers from 0 to 255; write it as 10.0.0.1:11211");
     return Address{Address::Kind::ip, *ip, port};
   }
   std::string name;
   for (const char letter : host) {
     const auto byte = static_cast<unsigned char>(letter);
     if (std::isalnum(byte) == 0 && letter != '.' && letter != '-' && letter != '_') {
-      return Error{"a host name holds only letters, digits, '.', '-' and '_'; write it as HOST:PORT"};
+      return failure("a host name holds only letters, digits, '.', '-' and '_'; write it as HOST:PORT");
     }
     name += static_cast<char>(std::tolower(byte));
   }
@@ -62,7 +62,7 @@ Result<Address> parse_host(std::string_view host, std::uint16_t port) {
   boost::split(labels, name.ends_with('.') ? name.substr(0, name.size() - 1) : name,
                [](char letter) { return letter == '.'; });
   if (name.size() > 254 || std::ranges::any_of(labels, is_bad_label))
-    return Error{"a host name has 1 to 63 characters between its dots, and 253 in all; correct it"};
+    return failure("a host name has 1 to 63 characters between its dots, and 253 in all; correct it");
   return Address{Address::Kind::host_name, name, port};
 }
 
@@ -76,25 +76,26 @@ std::string Address::to_string() const {
 Result<Address> parse_address(std::string_view text, std::uint16_t default_port) {
   // Slips of indentation or quoting make YAML fold several lines into one value, with spaces between.
   if (text.find_first_of(" ,") != std::string_view::npos) {
-    return Error{
+    return failure(
         "it holds a space or comma; close any quote, and put several addresses in a list whose dashes line "
-        "up"};
+        "up");
   }
-  if (text.starts_with('-')) return Error{"it starts with a dash; put a space after the dash of a list item"};
-  if (std::ranges::any_of(text, is_control)) return Error{"it holds a control character; remove that"};
+  if (text.starts_with('-'))
+    return failure("it starts with a dash; put a space after the dash of a list item");
+  if (std::ranges::any_of(text, is_control)) return failure("it holds a control character; remove that");
   if (text.starts_with(unix_prefix)) return parse_unix_path(text.substr(unix_prefix.size()));
   if (text.starts_with('/'))
-    return Error{"a socket path needs a prefix; write it as unix:" + std::string(text)};
-  if (text.find("://") != std::string_view::npos) return Error{"it is a URL; write it as HOST:PORT"};
+    return failure("a socket path needs a prefix; write it as unix:" + std::string(text));
+  if (text.contains("://")) return failure("it is a URL; write it as HOST:PORT");
   const std::size_t colon = text.find(':', text.starts_with('[') ? text.find(']') : 0);
   if (colon == std::string_view::npos) return parse_host(text, default_port);
 
   const std::string_view port_text = text.substr(colon + 1);
-  if (port_text.find(':') != std::string_view::npos) {
-    return Error{"it has several colons; write HOST:PORT with no weight, and IPv6 as \"[::1]:11211\""};
+  if (port_text.contains(':')) {
+    return failure("it has several colons; write HOST:PORT with no weight, and IPv6 as \"[::1]:11211\"");
   }
   const auto port = parse_number<std::uint16_t>(port_text);
-  if (!port || *port == 0) return Error{"the port is not valid; use a number from 1 to 65535"};
+  if (!port || *port == 0) return failure("the port is not valid; use a number from 1 to 65535");
   return parse_host(text.substr(0, colon), *port);
 }
 

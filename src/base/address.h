@@ -18,7 +18,7 @@ struct Address {
 
   // One spelling per address: "10.0.0.1:11211", "[::1]:11211" or "unix:/run/a.sock".
   [[nodiscard]] std::string to_string() const;
-  [[nodiscard]] bool is_ipv6() const { return kind == Kind::ip && host.find(':') != std::string::npos; }
+  [[nodiscard]] bool is_ipv6() const { return kind == Kind::ip && host.contains(':'); }
   auto operator<=>(const Address&) const = default;  // NOLINT(modernize-use-nullptr): it misreads this.
 };
 

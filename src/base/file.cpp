@@ -21,12 +21,12 @@ Result<std::string> read_file(const std::string& path) {
     text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
   }
   if (text.size() > max_file_size) {
-    return Error{fmt::format("{}: the file is larger than {} MiB; check that it is the right one", path,
-                             max_file_size / mib)};
+    return failure(fmt::format("{}: the file is larger than {} MiB; check that it is the right one", path,
+                               max_file_size / mib));
   }
   if (!file.eof()) {
-    return Error{fmt::format("{}: cannot be read ({}); check the path and its permissions", path,
-                             std::generic_category().message(errno))};
+    return failure(fmt::format("{}: cannot be read ({}); check the path and its permissions", path,
+                               std::generic_category().message(errno)));
   }
   return text;
 }

@@ -45,7 +45,8 @@ struct Latency {
 
   void observe(Stamp start, TimePoint now) {
     const std::uint64_t taken = start.nanoseconds_until(now);
-    buckets[std::min<std::size_t>(std::bit_width(taken / first_bound_nanoseconds), bucket_count - 1)].add(1);
+    const auto bucket = static_cast<std::size_t>(std::bit_width(taken / first_bound_nanoseconds));
+    buckets[std::min(bucket, bucket_count - 1)].add(1);
     nanoseconds.add(taken);
   }
 

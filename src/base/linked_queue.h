@@ -5,7 +5,7 @@
 
 namespace mcring {
 
-template <typename T, T* T::*Next>
+template <typename T, T* T::* Next>
 class LinkedQueue {
  public:
   [[nodiscard]] bool empty() const { return head_ == nullptr; }

@@ -36,9 +36,9 @@ class Recycler {
   [[nodiscard]] void* allocate(std::size_t size) {
     Idle*& list = idle_[size_class(size)];
     if (list == nullptr) return allocate_new(usable_size(size));
-    Idle* const memory = list;
+    void* const memory = list;
     ASAN_UNPOISON_MEMORY_REGION(memory, usable_size(size));
-    list = memory->next;
+    list = list->next;
     // Idle memory has often left the CPU's cache, and requests come in runs.
     if (list != nullptr) {
       __builtin_prefetch(list, 1);
@@ -75,7 +75,7 @@ class Recycler {
   };
 
   static std::size_t size_class(std::size_t size) {
-    return std::bit_width(std::max<std::size_t>(size, 64) - 1);
+    return static_cast<std::size_t>(std::bit_width(std::max(size, 64UZ) - 1));
   }
 
   std::array<Idle*, 64> idle_{};
@@ -94,7 +94,9 @@ struct RecyclingAllocator {
 
   // NOLINTBEGIN(bugprone-sizeof-expression): a deque also allocates pointers.
   T* allocate(std::size_t count) { return static_cast<T*>(Recycler::local().allocate(count * sizeof(T))); }
-  void deallocate(T* memory, std::size_t count) { Recycler::local().release(memory, count * sizeof(T)); }
+  void deallocate(T* memory, std::size_t count) {
+    Recycler::local().release(static_cast<void*>(memory), count * sizeof(T));
+  }
   // NOLINTEND(bugprone-sizeof-expression)
   bool operator==(const RecyclingAllocator&) const = default;
 };

@@ -1,9 +1,9 @@
 // A value, or the message that says why there is none.
 #pragma once
 
+#include <expected>
 #include <string>
 #include <utility>
-#include <variant>
 
 namespace mcring {
 
@@ -13,20 +13,10 @@ struct Error {
 };
 
 template <typename T>
-class [[nodiscard]] Result {
- public:
-  Result(T value) : content_(std::move(value)) {}
-  Result(Error error) : content_(std::move(error)) {}
+using Result = std::expected<T, Error>;
 
-  explicit operator bool() const { return content_.index() == 0; }
-  T& operator*() { return std::get<T>(content_); }
-  const T& operator*() const { return std::get<T>(content_); }
-  T* operator->() { return &**this; }
-  const T* operator->() const { return &**this; }
-  [[nodiscard]] const Error& error() const { return std::get<Error>(content_); }
-
- private:
-  std::variant<T, Error> content_;
-};
+[[nodiscard]] inline std::unexpected<Error> failure(std::string message, bool is_misuse = false) {
+  return std::unexpected(Error{std::move(message), is_misuse});
+}
 
 }  // namespace mcring

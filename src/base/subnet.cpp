@@ -32,13 +32,13 @@ Subnet Subnet::neighbourhood() const {
 Result<Subnet> parse_subnet(std::string_view text) {
   const std::size_t slash = text.find('/');
   const std::string host(text.substr(0, slash));
-  const bool ipv6 = host.find(':') != std::string::npos;
+  const bool ipv6 = host.contains(':');
   const unsigned bits = ipv6 ? 128 : 32;
   const auto length = slash == std::string_view::npos ? bits : parse_number<unsigned>(text.substr(slash + 1));
   Subnet subnet = all_ipv4;
   std::uint8_t* const place = &subnet.first[(128 - bits) / 8];
   if (!length || *length > bits || inet_pton(ipv6 ? AF_INET6 : AF_INET, host.c_str(), place) != 1) {
-    return Error{"use a network such as 10.0.0.0/8 or \"fd00::/8\""};
+    return failure("use a network such as 10.0.0.0/8 or \"fd00::/8\"");
   }
   return widened(subnet, 128 - bits + *length);
 }

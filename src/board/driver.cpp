@@ -170,7 +170,7 @@ std::optional<Board> Driver::edit(const Survey& survey, const Record& record, co
   const bool marks_change = marks != record.board.marks;
   // What the clean has done holds only for the marks that it ran under.
   const bool advances =
-      !(marks_change && record.board.stage <= Stage::clean) && may_advance(survey, record, wanted.ring, done);
+      (!marks_change || record.board.stage > Stage::clean) && may_advance(survey, record, wanted.ring, done);
   const bool only_spreads = !marks_change && !advances;
   if (only_spreads && !(done.overflows && record.board.allows_spreading() && has_had_grace(survey)))
     return std::nullopt;

@@ -15,6 +15,7 @@ constexpr std::size_t max_bucket_size = 1 * mib;
 
 std::vector<OwnRequest> get_all(std::uint64_t mark_id, std::string_view flags) {
   std::vector<OwnRequest> requests;
+  requests.reserve(buckets);
   for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
     requests.push_back(meta_request(Command::meta_get, keys::journal_bucket(mark_id, bucket), flags));
   }
@@ -25,6 +26,7 @@ std::vector<OwnRequest> get_all(std::uint64_t mark_id, std::string_view flags) {
 
 std::vector<OwnRequest> create(std::uint64_t mark_id) {
   std::vector<OwnRequest> requests;
+  requests.reserve(buckets);
   for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
     requests.push_back(set_request(keys::journal_bucket(mark_id, bucket), {}, life_seconds));
   }

@@ -10,6 +10,7 @@
 #include <map>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "base/address.h"
 
@@ -33,7 +34,7 @@ using Marks = std::map<Address, Mark>;
 inline constexpr std::array<std::string_view, 3> mark_names{"failing", "down", "back"};
 
 [[nodiscard]] constexpr std::string_view name_of(Mark::State state) {
-  return mark_names[static_cast<std::size_t>(state)];
+  return mark_names[std::to_underlying(state)];
 }
 
 }  // namespace mcring

@@ -110,11 +110,7 @@ Mark read_mark(const Json& json, const Addresses& members) {
 
 Json write_hot_copy(const HotCopy& copy) {
   const auto& [key, host, share] = copy.overflow;
-  return {key.position,
-          key.digest,
-          host.to_string(),
-          share,
-          copy_state_names[static_cast<std::size_t>(copy.state)],
+  return {key.position, key.digest, host.to_string(), share, copy_state_names[std::to_underlying(copy.state)],
           copy.id};
 }
 

@@ -96,8 +96,7 @@ std::uint64_t Survey::highest_version() const {
 
 bool Survey::is_vouched_for(const Address& backend) const {
   const std::string entry = vouch_for({backend});
-  return std::ranges::any_of(sightings,
-                             [&](const Sighting& one) { return one.vouch.find(entry) != std::string::npos; });
+  return std::ranges::any_of(sightings, [&](const Sighting& one) { return one.vouch.contains(entry); });
 }
 
 std::string Survey::missing_quorum(const RingConfig& ring, const Board& board) const {

@@ -20,7 +20,7 @@ constexpr Duration sick_time = 5s;  // Enough to see a failover through first, s
 constexpr Duration journal_upkeep = 5s;
 
 bool is_in(const RingConfig& ring, const Address& backend) {
-  return std::ranges::find(ring.backends, backend, &BackendConfig::address) != ring.backends.end();
+  return std::ranges::contains(ring.backends, backend, &BackendConfig::address);
 }
 
 }  // namespace

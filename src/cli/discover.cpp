@@ -18,11 +18,11 @@ Result<RingConfig> discover(const PoolConfig& pool, const DnsConfig& dns) {
   for (const ServiceConfig& service : pool.services) {
     const NameBook::Entry& entry = membership.book().entries().at(question_of(service));
     if (entry.records.empty()) {
-      return Error{fmt::format("cannot resolve {} ({}); check the name and 'nameservers'",
-                               service.address.host, entry.error)};
+      return failure(fmt::format("cannot resolve {} ({}); check the name and 'nameservers'",
+                                 service.address.host, entry.error));
     }
   }
-  if (!membership.problem().empty()) return Error{membership.problem()};
+  if (!membership.problem().empty()) return failure(membership.problem());
   return ring;
 }
 

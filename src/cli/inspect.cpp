@@ -55,11 +55,11 @@ Result<Reach> reach_of(const Config& config, std::string_view name) {
   for (const PoolConfig& pool : config.pools) {
     if (pool.name != name && (name != default_pool || pool.prefixes.empty())) continue;
     Result<RingConfig> ring = ring_of(pool, config.dns);
-    if (!ring) return ring.error();
+    if (!ring) return std::unexpected(ring.error());
     if (pool.name != name) reach.prefixes.add(pool.prefixes, reach.placements.size());
     reach.placements.emplace_back(std::move(*ring));
   }
-  if (reach.placements.empty()) return Error{"the file has no pool " + quote(name)};
+  if (reach.placements.empty()) return failure("the file has no pool " + quote(name));
   return reach;
 }
 
@@ -68,7 +68,7 @@ Result<Reach> reach_of(const Config& config, std::string_view name) {
 int check(const Invocation& invocation) {
   const Result<Config> config = load_config(invocation.path, invocation.overrides);
   if (!config) return report(config.error());
-  if (const std::optional<Error> fault = check_secrets(*config)) return report(*fault);
+  if (const Result<void> secrets = check_secrets(*config); !secrets) return report(secrets.error());
   for (const PoolConfig& pool : config->pools) {
     if (config->pools.size() > 1) print_pool_heading(pool.name);
     print_pool(pool, config->dns);
@@ -78,7 +78,7 @@ int check(const Invocation& invocation) {
 
 int locate(const Invocation& invocation, std::string_view pool, const std::vector<std::string>& keys) {
   const Result<Config> config = load_config(invocation.path, invocation.overrides);
-  const Result<Reach> reach = config ? reach_of(*config, pool) : config.error();
+  const Result<Reach> reach = config ? reach_of(*config, pool) : std::unexpected(config.error());
   if (!reach) return report(reach.error());
   bool all_valid = true;
   const auto print_owner = [&](const std::string& key) {

@@ -136,9 +136,9 @@ Result<Changes> changes_between(const Config& before, const Config& after) {
     // What DNS gives for one file can only be compared with addresses in the other.
     const bool asks_dns = !old_pool.services.empty() || !new_pool->services.empty();
     Result<RingConfig> old_ring = asks_dns ? discover(old_pool, before.dns) : old_pool.ring;
-    if (!old_ring) return old_ring.error();
+    if (!old_ring) return std::unexpected(old_ring.error());
     Result<RingConfig> new_ring = asks_dns ? discover(*new_pool, after.dns) : new_pool->ring;
-    if (!new_ring) return new_ring.error();
+    if (!new_ring) return std::unexpected(new_ring.error());
     changes.emplace_back(old_pool.name,
                          forecast(Placement(std::move(*old_ring)), Placement(std::move(*new_ring))));
   }
@@ -162,8 +162,8 @@ int plan(const Invocation& before, const Invocation& after, bool as_json) {
       print_plan(change);
     }
   }
-  if (const std::optional<Error> obstacle = obstacle_to_reload(*old_config, *new_config))
-    return report({"a running proxy would refuse this change: " + obstacle->message});
+  if (const Result<void> reload = check_reload(*old_config, *new_config); !reload)
+    return report({"a running proxy would refuse this change: " + reload.error().message});
   return finish_output();
 }
 

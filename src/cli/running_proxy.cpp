@@ -10,11 +10,11 @@ namespace mcring {
 namespace {
 
 Result<Json> fetch_status(const Result<Address>& admin, std::string_view target) {
-  const Result<std::string> text = admin ? fetch_page(*admin, target) : admin.error();
-  if (!text) return text.error();
+  const Result<std::string> text = admin ? fetch_page(*admin, target) : std::unexpected(admin.error());
+  if (!text) return std::unexpected(text.error());
   Json status = Json::parse(*text, nullptr, false);
   if (!status.contains("handoff"))
-    return Error{admin->to_string() + " is not mcring's admin port; name that with --admin"};
+    return failure(admin->to_string() + " is not mcring's admin port; name that with --admin");
   return status;
 }
 
@@ -27,22 +27,22 @@ Result<Address> admin_of(const Invocation& invocation) {
   const bool needs_file = given.empty() && !invocation.path.empty();
   const Result<Config> config =
       needs_file ? load_config(invocation.path, invocation.overrides) : load_config("", given);
-  if (!config && !needs_file) return config.error();
+  if (!config && !needs_file) return std::unexpected(config.error());
   if (!config)
-    return Error{config.error().message + ". To ask the proxy all the same, name its port with --admin",
-                 config.error().is_misuse};
-  if (!config->process.admin) return Error{"the admin port is off; set 'admin' to an address"};
+    return failure(config.error().message + ". To ask the proxy all the same, name its port with --admin",
+                   config.error().is_misuse);
+  if (!config->process.admin) return failure("the admin port is off; set 'admin' to an address");
   return *config->process.admin;
 }
 
 Result<std::vector<Json>> fetch_pools(const Result<Address>& admin, const std::string& query) {
   Result<Json> first = fetch_status(admin, "/status?" + query + "pool=default");
-  if (!first) return first.error();
+  if (!first) return std::unexpected(first.error());
   std::vector<Json> pools(1, *first);
   for (const std::string name : first->at("pools")) {
     if (name == default_pool) continue;
     Result<Json> next = fetch_status(admin, fmt::format("/status?{}pool={}", query, name));
-    if (!next) return next.error();
+    if (!next) return std::unexpected(next.error());
     pools.push_back(std::move(*next));
   }
   return pools;

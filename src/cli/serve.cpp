@@ -28,7 +28,7 @@ void run_service(const Config& config, const ConfigSource& source) {
 
 int serve(const Invocation& invocation) {
   const Result<ConfigSource> source = open_config(invocation.path, invocation.overrides);
-  const Result<Config> config = source ? parse_config(*source) : source.error();
+  const Result<Config> config = source.and_then(parse_config);
   if (!config) return report(config.error());
 
   // A log reader that goes away must not take the proxy with it.

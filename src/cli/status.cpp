@@ -109,7 +109,7 @@ int check_ready(const Invocation& invocation) {
     if (!load_config(usable.path, {})) usable.path.clear();
   }
   const Result<Address> admin = admin_of(usable);
-  const Result<std::string> answer = admin ? fetch_page(*admin, "/ready") : admin.error();
+  const Result<std::string> answer = admin ? fetch_page(*admin, "/ready") : std::unexpected(admin.error());
   return answer ? exit_done : report(answer.error());
 }
 

@@ -65,7 +65,7 @@ class ProgressBar {
     for (const std::string& problem : problems_of(status)) {
       if (!said_.insert(problem).second) continue;
       erase();
-      std::cout << problem << std::endl;
+      std::cout << problem << '\n' << std::flush;
     }
     const Json& handoff = status.at("handoff");
     if (!handoff.at("active").get<bool>()) return;
@@ -102,7 +102,7 @@ Result<std::vector<Json>> await_rest(const Result<Address>& admin, const WaitTer
     if (looks_at_rest == 2) return pools;
     if (looks_at_rest > 0) continue;
     progress.show(*busy);
-    if (Clock::now() >= give_up_at) return Error{"the pool is not stable yet; keep its backends running"};
+    if (Clock::now() >= give_up_at) return failure("the pool is not stable yet; keep its backends running");
   }
 }
 

@@ -19,11 +19,11 @@ using Entry = std::variant<BackendConfig, ServiceConfig>;
 constexpr std::array<std::string_view, 5> backend_keys{"name", "address", "weight", "dns", "srv"};
 
 Result<ServiceConfig> parse_service(std::string_view kind, std::string_view text) {
-  if (kind == "srv" && text.find(':') != std::string_view::npos)
-    return Error{"SRV records give the ports; write only the name"};
+  if (kind == "srv" && text.contains(':')) return failure("SRV records give the ports; write only the name");
   const Result<Address> address = parse_memcached_address(text);
-  if (!address) return address.error();
-  if (address->kind != Address::Kind::host_name) return Error{"it is not a DNS name; list it as an address"};
+  if (!address) return std::unexpected(address.error());
+  if (address->kind != Address::Kind::host_name)
+    return failure("it is not a DNS name; list it as an address");
   return ServiceConfig{kind == "srv" ? ServiceConfig::Kind::srv : ServiceConfig::Kind::dns, *address};
 }
 

@@ -71,7 +71,7 @@ void refuse_invisible_faults(const std::string& text) {
       {"\u200b", "a zero-width space; type the line again"},
       {"\ufeff", "a byte-order mark, as when files are joined; type the line again"},
   }};
-  if (text.find('\0') != std::string::npos) return;  // UTF-16, whose bytes mean something else.
+  if (text.contains('\0')) return;  // UTF-16, whose bytes mean something else.
   std::istringstream stream(text.substr(text.starts_with("\ufeff") ? 3 : 0));
   int number = 0;
   for (std::string line; std::getline(stream, line);) {
@@ -95,18 +95,18 @@ std::string source_line(const std::string& text, int number) {
 }
 
 std::string_view syntax_remedy(std::string_view line) {
-  if (line.find('\t') != std::string_view::npos) return "indent with spaces, not tabs";
+  if (line.contains('\t')) return "indent with spaces, not tabs";
   if (line.starts_with("```")) return "remove the Markdown fence";
-  if (line.find("]:") != std::string_view::npos) return "put an IPv6 address in quotes, as \"[::1]:11211\"";
-  if (line.find("${") != std::string_view::npos) return "put a value that holds ${...} in quotes";
-  if (line.find(": ") != std::string_view::npos && (line.ends_with(':') || line.ends_with(":\r")))
+  if (line.contains("]:")) return "put an IPv6 address in quotes, as \"[::1]:11211\"";
+  if (line.contains("${")) return "put a value that holds ${...} in quotes";
+  if (line.contains(": ") && (line.ends_with(':') || line.ends_with(":\r")))
     return "put a value that ends in a colon in quotes, as \"session:\"";
   return "check the indentation, quotes and brackets on this line and the one before";
 }
 
 std::string unknown_key(const std::string& key, std::span<const std::string_view> known, bool before_port) {
   const std::string start = "unknown key " + quote(key) + "; ";
-  if (key.find(':') != std::string::npos) return start + "put a space after the colon that ends a key";
+  if (key.contains(':')) return start + "put a space after the colon that ends a key";
   if (const auto guess = nearest(key, known)) return start + "did you mean " + quote(*guess) + "?";
   return start + fmt::format("check its indentation, {}or use one of {}",
                              before_port ? "put no space after the colon of an address, " : "",
@@ -151,7 +151,7 @@ void Setting::collect(std::span<const std::string_view> known, std::vector<Setti
     if (!pair.first.IsScalar()) entry.refuse(fmt::format("this is not a plain value; {}", quoting_remedy));
     if (known.empty() && own.size() == max_named_entries)
       entry.refuse("there are too many entries here; remove some");
-    if (entry.key() != "<<" && !known.empty() && std::ranges::find(known, entry.key()) == known.end()) {
+    if (entry.key() != "<<" && !known.empty() && !std::ranges::contains(known, entry.key())) {
       entry.refuse(unknown_key(entry.key(), known, parse_number<unsigned>(pair.second.Scalar()) > 1024U));
     }
     if (const auto first = std::ranges::find(own, entry.key(), &Setting::key); first != own.end()) {
@@ -162,7 +162,7 @@ void Setting::collect(std::span<const std::string_view> known, std::vector<Setti
     own.push_back(entry);
   }
   for (const Setting& entry : own) {
-    if (entry.key() != "<<" && std::ranges::find(found, entry.key(), &Setting::key) == found.end()) {
+    if (entry.key() != "<<" && !std::ranges::contains(found, entry.key(), &Setting::key)) {
       found.push_back(entry);
     }
   }
@@ -202,9 +202,8 @@ std::size_t Setting::count(std::size_t most) const {
 }
 
 const Setting* find_setting(const std::vector<Setting>& settings, std::string_view key) {
-  const auto found =
-      std::find_if(settings.rbegin(), settings.rend(), [&](const Setting& one) { return one.key() == key; });
-  return found == settings.rend() ? nullptr : &*found;
+  const auto found = std::ranges::find_last(settings, key, &Setting::key);
+  return found.empty() ? nullptr : &found.front();
 }
 
 void Setting::refuse_value(std::string_view written, const Error& error) const {

@@ -18,8 +18,8 @@ inline constexpr int not_in_file = 0;  // The line of a setting that comes from 
 
 struct ConfigFault : std::runtime_error {
   ConfigFault(int at_line, const std::string& message) : std::runtime_error(message), line(at_line) {}
-  [[nodiscard]] Error in(const std::string& path) const {
-    return {path + ":" + std::to_string(line) + ": " + what()};
+  [[nodiscard]] std::unexpected<Error> in(const std::string& path) const {
+    return failure(path + ":" + std::to_string(line) + ": " + what());
   }
 
   int line;

@@ -89,7 +89,7 @@ Setting setting_of_option(const std::string& key, const std::vector<std::string>
 
 Result<ConfigSource> open_config(const std::string& path, Overrides overrides) {
   Result<std::string> text = path.empty() ? std::string() : read_file(path);
-  if (!text) return text.error();
+  if (!text) return std::unexpected(text.error());
   return ConfigSource{path, std::move(*text), std::move(overrides)};
 }
 
@@ -101,14 +101,14 @@ Result<Config> parse_config(const ConfigSource& source) {
     return read_config(settings);
   } catch (const ConfigFault& fault) {
     if (fault.line == not_in_file || source.path.empty())
-      return Error{fmt::format("an option or MCRING_ variable: {}", fault.what()), true};
+      return failure(fmt::format("an option or MCRING_ variable: {}", fault.what()), true);
     return fault.in(source.path);
   }
 }
 
 Result<Config> load_config(const std::string& path, Overrides overrides) {
   const Result<ConfigSource> source = open_config(path, std::move(overrides));
-  return source ? parse_config(*source) : source.error();
+  return source.and_then(parse_config);
 }
 
 }  // namespace mcring

@@ -59,7 +59,7 @@ HandoffConfig read_handoff(const Setting& section) {
 
 std::string read_prefix(const Setting& item, const Setting& list) {
   if (item.is_map()) item.refuse("put a prefix that ends in a colon in quotes, as \"session:\"");
-  if (!list.is_list() && item.text().find(',') != std::string::npos)
+  if (!list.is_list() && item.text().contains(','))
     item.refuse(R"(write prefixes as a list, such as ["a:", "b:"], also one that holds a comma)");
   return item.read(parse_prefix);
 }

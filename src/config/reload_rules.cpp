@@ -36,18 +36,18 @@ auto protections_of(const PoolConfig& pool) {
 
 // No board spans two pools, so nothing could keep a fleet from reading a key in one and writing it in the
 // other.
-std::optional<Error> obstacle_to_reload(const Config& running, const Config& next) {
+Result<void> check_reload(const Config& running, const Config& next) {
   if (const auto prefix = moved_prefix(running, next)) {
-    return Error{
+    return failure(
         fmt::format("keys that start with {} would go to another pool, which may hold old values of them; "
                     "stop all proxies, flush that pool, and start them again",
-                    quote(*prefix))};
+                    quote(*prefix)));
   }
   if (!std::ranges::equal(running.pools, next.pools, {}, &PoolConfig::name, &PoolConfig::name))
-    return Error{"a pool cannot be added, removed or renamed while mcring runs; restart it"};
+    return failure("a pool cannot be added, removed or renamed while mcring runs; restart it");
   if (!std::ranges::equal(running.pools, next.pools, {}, protections_of, protections_of))
-    return Error{"tls, auth and backend_tls cannot be turned on or off while mcring runs; restart it"};
-  return std::nullopt;
+    return failure("tls, auth and backend_tls cannot be turned on or off while mcring runs; restart it");
+  return {};
 }
 
 std::vector<std::string> settings_for_restart(const Config& running, const Config& next) {

@@ -1,7 +1,6 @@
 // What a running proxy can take of a changed file.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,10 +9,10 @@
 
 namespace mcring {
 
-// Why it can take none of it.
-[[nodiscard]] std::optional<Error> obstacle_to_reload(const Config& running, const Config& next);
+// Fails if a running proxy can take none of `next`.
+Result<void> check_reload(const Config& running, const Config& next);
 
-// The names of the settings that wait for a restart. There must be no obstacle.
+// The names of the settings that wait for a restart. `check_reload` must have passed.
 [[nodiscard]] std::vector<std::string> settings_for_restart(const Config& running, const Config& next);
 
 }  // namespace mcring

@@ -17,9 +17,8 @@ constexpr std::array<std::string_view, 2> login_keys{"file", "env"};
 
 // An empty `client_ca` must not quietly let everyone in.
 Result<std::string> parse_path(std::string_view text) {
-  if (text.empty()) return Error{"give a path, or remove the line"};
-  if (text.find("-----") != std::string_view::npos)
-    return Error{"give the path of a file, and not what it holds"};
+  if (text.empty()) return failure("give a path, or remove the line");
+  if (text.contains("-----")) return failure("give the path of a file, and not what it holds");
   return std::string(text);
 }
 
@@ -61,7 +60,7 @@ std::optional<LoginSource> read_login_source(const Setting& section) {
   if (settings.size() != 1 || std::ranges::count(login_keys, settings.front().key()) == 0)
     section.refuse(remedy);
   const std::string place = read_path(settings.front());
-  if (place.find(':') != std::string::npos) section.refuse(remedy);
+  if (place.contains(':')) section.refuse(remedy);
   return settings.front().key() == "file" ? LoginSource{.file = place} : LoginSource{.variable = place};
 }
 

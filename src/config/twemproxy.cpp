@@ -232,7 +232,7 @@ Result<Conversion> convert_twemproxy(const std::string& text, const std::string&
   Conversion conversion = converter.finish();
   if (conversion.yaml.empty()) return conversion;
   const Result<Config> config = parse_config({"the converted file", conversion.yaml});
-  if (!config) return Error{fmt::format("{} cannot be carried over: {}", path, config.error().message)};
+  if (!config) return failure(fmt::format("{} cannot be carried over: {}", path, config.error().message));
   return conversion;
 }
 

@@ -55,14 +55,14 @@ Reading Reloader::read() const {
 }
 
 Result<Config> Reloader::judge(const Reading& reading) {
-  if (!reading.readable) return Error{reading.text};
+  if (!reading.readable) return failure(reading.text);
   source_.text = reading.text;
   Result<Config> config = parse_config(source_);
   if (!config) return config;
-  std::optional<Error> fault = obstacle_to_reload(started_with_, *config);
+  Result<void> checked = check_reload(started_with_, *config);
   // The pools read them again, but only here can the file be refused whole.
-  if (!fault) fault = check_secrets(*config);
-  return fault ? Error{source_.path + ": " + fault->message} : config;
+  if (checked) checked = check_secrets(*config);
+  return checked ? config : failure(source_.path + ": " + checked.error().message);
 }
 
 void Reloader::apply(const Reading& reading) {

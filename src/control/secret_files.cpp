@@ -33,11 +33,11 @@ class SecretReader {
     std::error_code ignored;
     const Result<std::string> text =
         std::filesystem::is_other(path, ignored)
-            ? Error{path + ": it is read each second, so it cannot be a pipe or device; use a file"}
+            ? failure(path + ": it is read each second, so it cannot be a pipe or device; use a file")
             : read_file(path);
     if (!text || text->empty())
       error = text ? Error{path + ": the file is empty; check that it is the right one"} : text.error();
-    return text ? *text : "";
+    return text.value_or("");
   }
 };
 
@@ -47,7 +47,7 @@ Result<SecretTexts> read_secret_texts(const SecurityConfig& config) {
   SecretReader reader;
   SecretTexts texts{reader.read(config.tls), reader.read(config.auth), reader.read(config.backend_tls),
                     reader.read(config.backend_auth)};
-  if (reader.error) return *reader.error;
+  if (reader.error) return std::unexpected(*reader.error);
   return texts;
 }
 
@@ -55,35 +55,35 @@ Result<std::shared_ptr<const Secrets>> make_secrets(const SecurityConfig& config
   Secrets secrets;
   if (config.tls) {
     const Result<TlsContext> context = context_for_clients(texts.tls);
-    if (!context) return Error{"tls: " + context.error().message};
+    if (!context) return failure("tls: " + context.error().message);
     secrets.for_clients = *context;
   }
   if (config.backend_tls) {
     const Result<TlsContext> context = context_for_backends(texts.backend_tls, config.backend_tls->verify);
-    if (!context) return Error{"backend_tls: " + context.error().message};
+    if (!context) return failure("backend_tls: " + context.error().message);
     secrets.for_backends = *context;
     secrets.server_name = config.backend_tls->server_name;
   }
   if (config.auth) {
     const Result<Logins> users = parse_logins(texts.auth);
-    if (!users) return Error{"auth: " + users.error().message};
+    if (!users) return failure("auth: " + users.error().message);
     secrets.users = *users;
   }
   if (config.backend_auth) {
     const Result<Logins> logins = parse_logins(texts.backend_auth);
-    if (!logins) return Error{"backend_auth: " + logins.error().message};
+    if (!logins) return failure("backend_auth: " + logins.error().message);
     secrets.backend_login = logins->front();
   }
   return std::make_shared<const Secrets>(std::move(secrets));
 }
 
-std::optional<Error> check_secrets(const Config& config) {
+Result<void> check_secrets(const Config& config) {
   for (const PoolConfig& pool : config.pools) {
     const Result<SecretTexts> texts = read_secret_texts(pool.security);
-    const auto secrets = texts ? make_secrets(pool.security, *texts) : texts.error();
-    if (!secrets) return Error{heading_of(pool) + secrets.error().message};
+    const auto secrets = texts ? make_secrets(pool.security, *texts) : std::unexpected(texts.error());
+    if (!secrets) return failure(heading_of(pool) + secrets.error().message);
   }
-  return std::nullopt;
+  return {};
 }
 
 }  // namespace mcring

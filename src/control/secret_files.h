@@ -25,6 +25,6 @@ Result<SecretTexts> read_secret_texts(const SecurityConfig& config);
 Result<std::shared_ptr<const Secrets>> make_secrets(const SecurityConfig& config, const SecretTexts& texts);
 
 // Whether those of every pool can be used.
-[[nodiscard]] std::optional<Error> check_secrets(const Config& config);
+Result<void> check_secrets(const Config& config);
 
 }  // namespace mcring

@@ -31,7 +31,7 @@ void SecretWatcher::watch_on(std::string problem) {
 std::string SecretWatcher::take_files() {
   const Result<SecretTexts> texts = read_secret_texts(config_);
   if (texts && in_force_ == *texts) return {};
-  const auto secrets = texts ? make_secrets(config_, *texts) : texts.error();
+  const auto secrets = texts ? make_secrets(config_, *texts) : std::unexpected(texts.error());
   if (!secrets) return secrets.error().message;
   access_.set_secrets(*secrets);
   if (std::exchange(in_force_, *texts))

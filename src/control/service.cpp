@@ -69,6 +69,7 @@ void Service::take_file(const Config& config) {
 
 void Service::add_worker(const Config& config) {
   std::vector<Worker::Share> shares;
+  shares.reserve(pools_.size());
   for (PoolControl& pool : pools_) {
     shares.push_back({pool.commons(), config.pools[shares.size()].prefixes,
                       [&pool, worker = workers_.size()](std::uint64_t serial) {

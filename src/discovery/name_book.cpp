@@ -70,7 +70,7 @@ bool NameBook::note(const Question& question, Finding finding, TimePoint now) {
   Entry& entry = known->second;
   std::vector<Address>& records = finding.records;
   std::ranges::sort(records);
-  records.erase(std::unique(records.begin(), records.end()), records.end());
+  records.erase(std::ranges::unique(records).begin(), records.end());
   ++lookups_;
   failures_ += records.empty() ? 1U : 0U;
 

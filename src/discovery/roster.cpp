@@ -20,7 +20,7 @@ std::string certified_name(const Address& address) {
 }
 
 bool is_meant_local(const Address& host) {
-  return host.host.find("localhost") != std::string::npos || host.host.find("loopback") != std::string::npos;
+  return host.host.contains("localhost") || host.host.contains("loopback");
 }
 
 // Every proxy must make the same choice.

@@ -38,8 +38,7 @@ void Dump::read_line(std::string_view line) {
   const std::optional<DumpedItem> item = parse_dump_line(line, storage);
   if (!item) {
     if (line == "END") return end(Outcome::complete);
-    const bool denied =
-        !is_passing(line) && (line.find("ERROR") != std::string_view::npos || line.starts_with("BADCLASS"));
+    const bool denied = !is_passing(line) && (line.contains("ERROR") || line.starts_with("BADCLASS"));
     if (line != "OK") end(denied ? Outcome::denied : Outcome::put_off, "it answered with " + quote(line));
     return;
   }

@@ -30,7 +30,7 @@ void log_new_marks(const Marks& before, const Board& board) {
     if (const auto old = before.find(backend); old != before.end() && old->second.state == mark.state)
       continue;
     log::warning(fmt::format("failover: backend {} {}", label_in(board, backend),
-                             news[static_cast<std::size_t>(mark.state)]));
+                             news[std::to_underlying(mark.state)]));
   }
   const Addresses members = before.empty() ? Addresses{} : board.members();
   for (const auto& [backend, mark] : before) {

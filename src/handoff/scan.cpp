@@ -18,7 +18,7 @@ constexpr Duration longest_backoff = std::chrono::seconds(2);
 }  // namespace
 
 Scan::Scan(Surroundings& surroundings, Task task, const std::vector<BackendConfig>& backends,
-           NodeId Route::*side)
+           NodeId Route::* side)
     : surroundings_(surroundings), task_(std::move(task)), side_(side) {
   Addresses servers;
   for (const BackendConfig& listed : backends)

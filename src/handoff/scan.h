@@ -43,7 +43,7 @@ class Scan {
   // A key is picked if it moves, and its owner on `side` is the backend being dumped. Backends with a mark
   // are left out.
   Scan(Surroundings& surroundings, Task task, const std::vector<BackendConfig>& backends,
-       NodeId Route::*side);
+       NodeId Route::* side);
 
   // Takes what it can of the dump's items, and returns when it can take more.
   [[nodiscard]] virtual TimePoint work(Dump& dump, TimePoint now, const HandoffConfig& config) = 0;
@@ -75,7 +75,7 @@ class Scan {
 
   Surroundings& surroundings_;
   Task task_;
-  NodeId Route::*side_;
+  NodeId Route::* side_;
   std::deque<Backend> backends_;
   std::size_t backend_count_;
   double done_ = 0;  // In backends, by the passes that have ended.

@@ -25,7 +25,7 @@ std::vector<Endpoint> resolve(asio::io_context& io, const Address& address) {
   for (const auto& result : Resolver(io).resolve(address.host, std::to_string(address.port),
                                                  Resolver::numeric_service | Resolver::address_configured)) {
     const Endpoint endpoint = result.endpoint();
-    if (std::ranges::find(endpoints, endpoint) == endpoints.end()) endpoints.push_back(endpoint);
+    if (!std::ranges::contains(endpoints, endpoint)) endpoints.push_back(endpoint);
   }
   return endpoints;
 }

@@ -27,8 +27,6 @@ ErrorCode with_plain_end(ErrorCode error) {
   return error == ssl::error::stream_truncated ? asio::error::eof : error;
 }
 
-}  // namespace
-
 // What asio::ssl takes for a socket. Writing to it never blocks.
 class TlsTransport {
  public:
@@ -60,6 +58,8 @@ class TlsTransport {
  private:
   Socket* socket_ = nullptr;
 };
+
+}  // namespace
 
 struct Tls::Engine {
   explicit Engine(ssl::context& context) : stream(TlsTransport(), context) {}
@@ -95,7 +95,7 @@ ErrorCode Tls::shake_hands(Socket& socket) {
   engine_->stream.next_layer().read_from(&socket);
   engine_->stream.handshake(accepts_ ? ssl::stream_base::server : ssl::stream_base::client, error);
   may_hold_input_ = is_established_ = !error;
-  SSL* const handle = engine_->stream.native_handle();
+  const SSL* const handle = engine_->stream.native_handle();
   const long verdict =
       SSL_get_verify_mode(handle) == SSL_VERIFY_NONE ? X509_V_OK : SSL_get_verify_result(handle);
   if (is_own(error) && verdict != X509_V_OK) return {static_cast<int>(verdict), verdicts};
@@ -152,7 +152,7 @@ void Tls::seal_farewell() {
 }
 
 bool Tls::holds_unread_bytes() const {
-  SSL* const handle = engine_->stream.native_handle();
+  const SSL* const handle = engine_->stream.native_handle();
   const bool is_in_record = std::string_view(SSL_rstate_string(handle)) == "RB";
   return is_in_record || SSL_has_pending(handle) != 0 || BIO_ctrl_pending(SSL_get_rbio(handle)) > 0;
 }

@@ -15,7 +15,7 @@ namespace {
 namespace ssl = asio::ssl;
 
 Result<TlsContext> make_context(ssl::context::method method, const TlsMaterial& material) {
-  const auto context = std::make_shared<ssl::context>(method);
+  auto context = std::make_shared<ssl::context>(method);
   SSL_CTX_set_min_proto_version(context->native_handle(), TLS1_2_VERSION);
   context->set_options(SSL_OP_NO_RENEGOTIATION);
   // So that an intermediate can be the one that is believed.
@@ -25,7 +25,7 @@ Result<TlsContext> make_context(ssl::context::method method, const TlsMaterial& 
       [](std::size_t /*size*/, ssl::context::password_purpose /*purpose*/) { return std::string(); });
   ErrorCode error;
   const auto fault = [&](std::string_view setting, std::string_view remedy) {
-    return Error{fmt::format("its {} cannot be used ({}); give {}", setting, error.message(), remedy)};
+    return failure(fmt::format("its {} cannot be used ({}); give {}", setting, error.message(), remedy));
   };
   if (!material.certificate.empty()) {
     if (context->use_certificate_chain(asio::buffer(material.certificate), error))

@@ -97,7 +97,7 @@ class PacketWriter {
   }
 
   [[gnu::noinline]] void write_error(std::string_view text) {
-    const auto says = [&](std::string_view words) { return text.find(words) != std::string_view::npos; };
+    const auto says = [&](std::string_view words) { return text.contains(words); };
     if (says("too large")) return write_answer(Status::too_large);
     if (says("non-numeric")) return write_answer(Status::not_a_number);
     if (says("flush_all not allowed")) return write_answer(Status::auth_failure);

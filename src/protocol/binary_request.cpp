@@ -40,10 +40,8 @@ bool may_break_line(std::string_view key) {
 // It starts as the key does, so that prefixes and most hash tags still work.
 std::string_view spell_unnameable(std::string_view key, KeyStorage& storage) {
   constexpr std::size_t kept = 180;
-  char* const end =
-      std::transform(key.begin(), key.begin() + std::min(kept, key.size()), storage.data(), [](char letter) {
-        return may_break_line({&letter, 1}) ? '_' : letter;
-      });
+  char* const end = std::transform(key.begin(), key.begin() + std::min(kept, key.size()), storage.data(),
+                                   [](char letter) { return may_break_line({&letter, 1}) ? '_' : letter; });
   const auto [first, second] = digest(key);
   return {storage.data(), fmt::format_to(end, "~{:016x}{:016x}", first, second)};
 }
@@ -113,7 +111,7 @@ void BinaryRequest::start_meta(Command command, std::string_view verb) {
   if (!base64_) [[likely]]
     return storage_.line.add(out_.key);
   storage_.line.add(encode_base64_key(out_.key));
-  out_.traits.multiline_key = out_.key.find('\n') != std::string_view::npos;
+  out_.traits.multiline_key = out_.key.contains('\n');
 }
 
 void BinaryRequest::add_flag(char letter, std::uint64_t number) {

@@ -229,7 +229,7 @@ constexpr std::array<Syntax, 25> verbs{{
   }
   verb->parse({verb->command, name, arguments, storage, parsed});
   // Older backends end the line at a NUL, and would see another command than this one.
-  if (line.find('\0') != std::string_view::npos) parsed.answer(bad_format);
+  if (line.contains('\0')) parsed.answer(bad_format);
   return parsed;
 }
 

@@ -26,7 +26,7 @@ std::string_view Gate::answer_text(const Request& request) {
     return is_part ? "" : "CLIENT_ERROR unauthenticated\r\n";
   }
   std::string_view token = request.data.substr(0, request.data.size() - crlf.size());
-  if (token.find(' ') == std::string_view::npos) return "CLIENT_ERROR bad authentication token format\r\n";
+  if (!token.contains(' ')) return "CLIENT_ERROR bad authentication token format\r\n";
   const std::string_view user = take_until(token, ' ');
   is_open_ = check_(user, token);
   return is_open_ ? "STORED\r\n" : "CLIENT_ERROR authentication failure\r\n";

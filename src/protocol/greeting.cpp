@@ -12,7 +12,7 @@ Greeting::Step Greeting::receive(InputBuffer& input) {
   Reply reply;
   const ReplyStatus status = parse_reply(received, reply).status;
   // No answer to these requests has more than one short line.
-  if (status == ReplyStatus::need_more && received.find('\n') == std::string_view::npos) return {};
+  if (status == ReplyStatus::need_more && !received.contains('\n')) return {};
   input.consume(received.size());
   const bool is_whole = status == ReplyStatus::complete && reply.bytes == received;
 

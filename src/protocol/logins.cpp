@@ -29,12 +29,12 @@ Result<Logins> parse_logins(std::string_view text) {
     const std::size_t colon = line.find(':');
     if (colon == 0 || colon >= line.size() - 1 || line.find(' ') < colon || line.size() > max_login_size ||
         std::ranges::any_of(line, is_control)) {
-      return Error{fmt::format("line {} is not USER:PASSWORD, in up to {} bytes and with no space in USER",
-                               number, max_login_size)};
+      return failure(fmt::format("line {} is not USER:PASSWORD, in up to {} bytes and with no space in USER",
+                                 number, max_login_size));
     }
     logins.push_back({std::string(line.substr(0, colon)), std::string(line.substr(colon + 1))});
   }
-  if (logins.empty()) return Error{"it is empty; write USER:PASSWORD"};
+  if (logins.empty()) return failure("it is empty; write USER:PASSWORD");
   return logins;
 }
 

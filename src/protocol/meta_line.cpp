@@ -115,7 +115,7 @@ std::string_view add_flags(std::string_view text, LineBuilder& line, CommandLine
 
   request.key = parsed.base64 ? decode_base64_key(key, storage.key) : key;
   if (request.key.empty()) return parsed.answer(flag_error(command, "CLIENT_ERROR error decoding key\r\n"));
-  request.traits.multiline_key = parsed.base64 && request.key.find('\n') != std::string_view::npos;
+  request.traits.multiline_key = parsed.base64 && request.key.contains('\n');
   request.line = storage.line.finish();
   const std::size_t growth = request.traits.gives_token ? max_token_growth : 0;
   if (request.line.empty() || request.line.size() + growth > max_backend_line) parsed.answer(bad_format);

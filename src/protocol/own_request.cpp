@@ -19,13 +19,13 @@ std::string_view meta_verb(Command command) {
 }
 
 bool is_multiline(std::string_view key) {
-  return key.find('\n') != std::string_view::npos;
+  return key.contains('\n');
 }
 
 }  // namespace
 
 OwnRequest meta_request(Command command, std::string_view key, std::string_view flags, Bytes data) {
-  const auto has = [&](std::string_view flag) { return flags.find(flag) != std::string_view::npos; };
+  const auto has = [&](std::string_view flag) { return flags.contains(flag); };
   const bool returns_data = command == Command::meta_get || command == Command::meta_arithmetic;
   const bool base64 = has(" b") || needs_base64(key);
 

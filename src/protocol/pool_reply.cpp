@@ -38,21 +38,21 @@ Merge merge_rule(PoolReply::Topic topic, std::string_view name) {
                                                         "slab_reassign_running",
                                                         "lru_crawler_running"};
   const std::string_view field = name.substr(name.rfind(':') + 1);
-  return std::ranges::find(not_counts, field) == not_counts.end() ? Merge::sum : Merge::largest;
+  return std::ranges::contains(not_counts, field) ? Merge::largest : Merge::sum;
 }
 
 }  // namespace
 
 bool PoolReply::can_merge(std::string_view group) {
   constexpr std::array<std::string_view, 5> groups{"settings", "items", "slabs", "sizes", "reset"};
-  return std::ranges::find(groups, group) != groups.end();
+  return std::ranges::contains(groups, group);
 }
 
 PoolReply::PoolReply(std::string_view request_line) : topic_(topic_of(request_line)) {}
 
 void PoolReply::add(std::string_view reply) {
   if (topic_ == Topic::outcome) {
-    if (outcome_.find("ERROR") == std::string::npos && !reply.empty()) outcome_ = reply;
+    if (!outcome_.contains("ERROR") && !reply.empty()) outcome_ = reply;
     return;
   }
   while (reply.starts_with("STAT ")) {

@@ -12,7 +12,7 @@ Bytes meta_miss(const RequestTraits& traits, std::string_view line) {
   line.remove_suffix(crlf.size());
   take_word(line);
   const std::string_view key = take_word(line);
-  const bool base64 = line.find(" b") != std::string_view::npos;
+  const bool base64 = line.contains(" b");
 
   std::string reply = "EN";
   for (std::string_view flag = take_word(line); !flag.empty(); flag = take_word(line)) {

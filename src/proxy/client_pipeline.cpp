@@ -135,7 +135,7 @@ void ClientPipeline::start(const Request& request, const InputBuffer& input, Tim
 [[gnu::noinline]] void ClientPipeline::answer(Exchange& exchange) {
   quit_ = exchange.traits.command == Command::close;
   const bool is_refusal = exchange.has_envelope() ? exchange.envelope().status != binary::Status::success
-                                                  : exchange.line().find("ERROR") != std::string_view::npos;
+                                                  : exchange.line().contains("ERROR");
   finish(exchange, is_refusal ? Traffic::Outcome::error : Traffic::Outcome::done,
          Bytes::copy(exchange.line()));
 }

@@ -26,8 +26,7 @@ ClientSession::ClientSession(Loop& loop, SessionHost& host, const Entrance& entr
     : Stream(loop.io),
       loop_(loop),
       host_(host),
-      pipeline_(
-          entrance, lane, [this] { wake(); }, guard != nullptr ? gate_of(*guard) : nullptr) {}
+      pipeline_(entrance, lane, [this] { wake(); }, guard != nullptr ? gate_of(*guard) : nullptr) {}
 
 std::unique_ptr<Gate> ClientSession::gate_of(const Access& guard) {
   return std::make_unique<Gate>([this, &guard](std::string_view user, std::string_view password) {

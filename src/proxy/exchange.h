@@ -58,6 +58,7 @@ struct Exchange {
 
   // Copies the key, line and envelope of the request, but not its data.
   [[nodiscard]] static Exchange& create(const Request& request, Requester* requester) {
+    // NOLINTNEXTLINE(misc-const-correctness): the exchange is built in it.
     void* const memory =
         Recycler::local().allocate(sizeof(Exchange) + request.key.size() + request.line.size() +
                                    request.envelope.size() + salt_size(request.traits));

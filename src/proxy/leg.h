@@ -44,7 +44,7 @@ class Leg {
 
  private:
   [[nodiscard]] bool take_view(TimePoint now) {
-    View* const current = router_->view();
+    View* const current = router_->view();  // NOLINT(misc-const-correctness): `view_` changes it.
     if (view_ != nullptr && view_ != current) return false;
     is_licensed_ = current->is_licensed(now);
     if (!is_licensed_ && router_->should_wait(now)) return false;

@@ -68,7 +68,7 @@ std::optional<NodeId> Ring::Walk::next() {
   for (;; ++point_) {
     if (point_ == &ring_.points_[ring_.point_count()]) point_ = ring_.points_.data();
     const NodeId node = ring_.node_of(*point_);
-    if (std::ranges::find(passed_, node) == passed_.end()) return passed_.emplace_back(node);
+    if (!std::ranges::contains(passed_, node)) return passed_.emplace_back(node);
   }
 }
 

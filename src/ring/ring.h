@@ -94,9 +94,7 @@ class Ring {
     return point;
   }
 
-  [[nodiscard]] NodeId node_of(std::uint32_t point) const {
-    return point & ((1U << node_bits_) - 1);
-  }
+  [[nodiscard]] NodeId node_of(std::uint32_t point) const { return point & ((1U << node_bits_) - 1); }
   void fill_buckets(std::span<const Member> members, PointRecipe recipe);
   void sort_buckets(std::span<const Member> members);
 

@@ -50,8 +50,8 @@ Forecast forecast(const Placement& old_ring, const Placement& new_ring) {
   const KeyHash& new_hash = new_ring.config().key_hash;
   Forecast result{.is_rehashed = old_hash.kind != new_hash.kind, .changes_tag = old_hash.tag != new_hash.tag};
   std::map<Address, std::size_t> known;
-  const auto add_servers = [&](const Placement& ring, bool Forecast::Server::*is_in,
-                               double Forecast::Server::*share) {
+  const auto add_servers = [&](const Placement& ring, bool Forecast::Server::* is_in,
+                               double Forecast::Server::* share) {
     ServerOfNode indices;
     const std::vector<double> shares = ring.ring().shares();
     for (NodeId node = 0; node < ring.node_count(); ++node) {

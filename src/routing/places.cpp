@@ -27,7 +27,7 @@ Search find_place(const Topology& topology, Side side, std::string_view key, boo
     if (!std::exchange(owner_is_down, false) && outage->state != Mark::State::down) return {.blocked = true};
     if (outage->journal_host) {
       Listing listing{outage->mark_id, *outage->journal_host, std::string(place.name_of(key))};
-      if (std::ranges::find(listings, listing) == listings.end()) listings.push_back(std::move(listing));
+      if (!std::ranges::contains(listings, listing)) listings.push_back(std::move(listing));
     }
     place.stand_in_name = keys::stand_in(outage->mark_id, ring.id, place.name_of(key));
   }

@@ -30,8 +30,8 @@ void Traffic::add(const Traffic& other) {
   for (std::size_t verb = 0; verb < counts.size(); ++verb) add_each(counts[verb], other.counts[verb]);
   add_each(latency.buckets, other.latency.buckets);
   latency.nanoseconds.add(other.latency.nanoseconds.value());
-  for (Counter Traffic::*const counter : {&Traffic::shared_reads, &Traffic::copy_reads, &Traffic::near_hits,
-                                          &Traffic::near_misses, &Traffic::near_bytes})
+  for (Counter Traffic::* const counter : {&Traffic::shared_reads, &Traffic::copy_reads, &Traffic::near_hits,
+                                           &Traffic::near_misses, &Traffic::near_bytes})
     (this->*counter).add((other.*counter).value());
 }
 

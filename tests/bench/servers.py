@@ -80,7 +80,7 @@ def start_mcring(stack: ExitStack, cpu: int, folder: Path, settings: dict[str, A
 def build_load(folder: Path) -> Path:
     load = folder / "load"
     source = Path(__file__).with_name("load") / "main.cpp"
-    subprocess.run(["g++", "-std=c++20", "-O2", source, "-o", load, "-lssl"], check=True)
+    subprocess.run(["g++", "-std=c++23", "-O2", source, "-o", load, "-lssl"], check=True)
     return load
 
 

@@ -37,6 +37,8 @@ def test_the_package_works_and_keeps_an_edited_file(world):
     (package,), root = world.directory.glob("mcring_*.deb"), world.directory / "root"
     output("dpkg-deb", "--raw-extract", package, root)
     assert "libc-ares" in output("dpkg-deb", "--field", package, "Depends")
+    # The system's C++ runtime is older than the compiler's.
+    assert "libstdc++" not in output("ldd", root / "usr/bin/mcring")
     assert (root / "DEBIAN/conffiles").read_text() == "/etc/mcring/mcring.yaml\n"
     assert "Valid" in output(root / "usr/bin/mcring", "check", root / "etc/mcring/mcring.yaml")
     serve_from(root / "usr", world)

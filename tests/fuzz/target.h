@@ -32,8 +32,7 @@ inline bool check_key(const Request& request) {
 
 // Whether a backend would read it as one line.
 inline bool is_one_line(std::string_view line) {
-  return line.ends_with("\r\n") && line.find('\n') == line.size() - 1 &&
-         line.find('\0') == std::string_view::npos;
+  return line.ends_with("\r\n") && line.find('\n') == line.size() - 1 && !line.contains('\0');
 }
 
 }  // namespace mcring::test

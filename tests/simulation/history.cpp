@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 namespace mcring::sim {
 namespace {
 
@@ -72,7 +74,7 @@ void History::saw_presence(const Operation& operation, bool present) {
   };
   const Operation empty_cache{.effect = Effect::erases, .ended = 0};
   const std::vector<const Operation*>& writes = writes_[operation.key];
-  if (std::any_of(writes.rbegin(), writes.rend(), explains) || explains(&empty_cache)) return;
+  if (std::ranges::any_of(writes | std::views::reverse, explains) || explains(&empty_cache)) return;
   world_.fail(fmt::format("inexact: operation {} found {} {}", operation.id, operation.key,
                           present ? "present" : "absent"));
 }

@@ -12,7 +12,7 @@ Server& Network::at(const Address& address) {
 
 bool Network::connects(const Thread& thread, const Server& server) const {
   return server.running && !server.cut_off &&
-         !(&server == blind_spot && thread.name.starts_with(blind_proxy + "."));
+         (&server != blind_spot || !thread.name.starts_with(blind_proxy + "."));
 }
 
 Connection::Connection(Network& network, const Thread& thread, const Address& address, std::uint64_t salt)

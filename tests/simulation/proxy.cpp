@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "../unit/support/buffers.h"
 
 namespace mcring::sim {
@@ -106,7 +108,7 @@ const Board* Proxy::licensed_board() const {
 }
 
 TimePoint Proxy::run() {
-  World& world = network_.world;
+  const World& world = network_.world;
   if (is_drained() && !std::exchange(stopping_, true)) coordinator_->stop();
   const TimePoint next = coordinator_->run(world.now(), world.wall());
   if (std::exchange(renewed_, false)) {
@@ -156,7 +158,7 @@ void Proxy::report(const HandoffReport& report) {
                            mark.is_void ? "/void" : "");
     }
     for (const HotCopy& copy : report.record ? report.record->board.spread : Spread{})
-      marks += fmt::format(" {}={}", copy.id, copy_state_names[static_cast<std::size_t>(copy.state)]);
+      marks += fmt::format(" {}={}", copy.id, copy_state_names[std::to_underlying(copy.state)]);
     return fmt::format("{} REPORTS {} {}{}{}{} driver={} held_by={} {}", name, report.state(),
                        report.record ? report.record->board.version : 0, marks,
                        report.licensed ? " licensed" : "", report.driving ? " driving" : "", report.driver,

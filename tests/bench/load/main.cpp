@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstring>
 #include <deque>
+#include <print>
 #include <utility>
 
 #include "requests.h"
@@ -22,7 +23,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 [[noreturn]] void fail(const char* why) {
-  std::fprintf(stderr, "load: %s\n", why);
+  std::println(stderr, "load: {}", why);
   std::exit(1);
 }
 
@@ -155,7 +156,7 @@ class Load {
       while (const size_t used = o_.binary ? consume_packet(c, rest) : consume(c, rest))
         rest.remove_prefix(used);
       std::memmove(c.in.data(), rest.data(), c.received = rest.size());
-      if (static_cast<size_t>(got) < room && !o_.tls) return true;
+      if (std::cmp_less(got, room) && !o_.tls) return true;
     }
   }
 
@@ -221,9 +222,8 @@ class Load {
       return *nth;
     };
     const float p50 = percentile(0.5), p99 = percentile(0.99);
-    std::printf(
-        R"({"requests":%zu,"seconds":%.4f,"p50_us":%.1f,"p99_us":%.1f,"misses":%zu,"errors":%zu,"wrong":%zu})"
-        "\n",
+    std::println(
+        R"({{"requests":{},"seconds":{:.4f},"p50_us":{:.1f},"p99_us":{:.1f},"misses":{},"errors":{},"wrong":{}}})",
         issued_, seconds, p50, p99, misses_, errors_, wrong_);
   }
 

@@ -85,7 +85,7 @@ TEST_CASE("claims, reserved keys and salts are as they always were") {
 }
 
 TEST_CASE("marks, suspects, journals and the names at stand-ins are as they always were") {
-  Board board = std::get<RecordPtr>(decode_board(marked))->board;
+  const Board board = std::get<RecordPtr>(decode_board(marked))->board;
   CHECK(encode_board(board)->text == marked);
   CHECK(board.from_id == 5);
   CHECK(board.marks == Marks{{address("10.0.0.2"), {Mark::State::down, 7, address("10.0.0.1"), false}},

@@ -33,7 +33,7 @@ inline std::string repeat(std::string_view text, std::size_t times) {
 }
 
 inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  return text.contains(part);
 }
 
 }  // namespace mcring::test
