@@ -69,6 +69,12 @@ configure() {
   cmake -S . -B "$directory" -G Ninja --log-level=WARNING -DMCRING_WERROR="${CI:-OFF}" "$@" >/dev/null
 }
 
+# The same for Clang, which is pointed at the library of the GCC on the path and not that of Debian's.
+configure_for_clang() {
+  configure "$@" -DMCRING_TESTS=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_COMPILER=clang++-22 \
+    "-DCMAKE_CXX_FLAGS=--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")"
+}
+
 # compile DIRECTORY [CMAKE BUILD OPTION...]
 compile() {
   cmake --build "$@" --parallel "$(nproc)"

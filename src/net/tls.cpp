@@ -27,8 +27,10 @@ ErrorCode with_plain_end(ErrorCode error) {
   return error == ssl::error::stream_truncated ? asio::error::eof : error;
 }
 
+}  // namespace
+
 // What asio::ssl takes for a socket. Writing to it never blocks.
-class TlsTransport {
+class TlsTransport {  // NOLINT(misc-use-internal-linkage): `Engine` holds one.
  public:
   using lowest_layer_type = TlsTransport;
   using executor_type = asio::system_executor;
@@ -58,8 +60,6 @@ class TlsTransport {
  private:
   Socket* socket_ = nullptr;
 };
-
-}  // namespace
 
 struct Tls::Engine {
   explicit Engine(ssl::context& context) : stream(TlsTransport(), context) {}
