@@ -58,10 +58,6 @@ install_build_packages() {
     libxxhash-dev libmd-dev libc-ares-dev libssl-dev libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev "$@"
 }
 
-install_lint_packages() {
-  install_build_packages catch2 clang-22 clang-format-22 clang-tidy-22 libclang-rt-22-dev shellcheck flake8
-}
-
 # configure DIRECTORY [CMAKE OPTION...]. Warnings are errors in CI.
 configure() {
   local directory=$1
@@ -73,6 +69,13 @@ configure() {
 configure_for_clang() {
   configure "$@" -DMCRING_TESTS=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_COMPILER=clang++-22 \
     "-DCMAKE_CXX_FLAGS=--gcc-install-dir=$(dirname "$(g++ -print-libgcc-file-name)")"
+}
+
+# One build serves both the sanitized tests and the fuzzers. Only Clang has libFuzzer.
+configure_sanitized() {
+  install_build_packages catch2 clang-22 libclang-rt-22-dev
+  configure_for_clang build-sanitize "-DCMAKE_CXX_FLAGS_DEBUG=-O1 -gline-tables-only" \
+    -DMCRING_SANITIZE=address,undefined,fuzzer-no-link
 }
 
 # compile DIRECTORY [CMAKE BUILD OPTION...]

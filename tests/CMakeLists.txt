@@ -7,6 +7,7 @@ target_include_directories(mcring_unit PRIVATE unit)
 target_link_libraries(mcring_unit PRIVATE mcring_core Catch2::Catch2WithMain)
 # Optimising the assertions takes far longer than running them.
 target_compile_options(mcring_unit PRIVATE -O0)
+target_compile_options(mcring_unit PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-c2y-extensions>) # For Catch2's __COUNTER__.
 set_target_properties(mcring_unit PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
 
 file(GLOB simulation_sources CONFIGURE_DEPENDS simulation/*.cpp)
