@@ -54,7 +54,7 @@ boost_package() {
 # Debian 12's own GCC and CMake are too old, so those are the user's to provide.
 # GCC uses make to optimise in parallel at link time.
 install_build_packages() {
-  install_packages libc6-dev make ninja-build pkgconf "$(boost_package)" libyaml-cpp-dev libmurmurhash-dev \
+  install_packages libc6-dev binutils make ninja-build pkgconf "$(boost_package)" libyaml-cpp-dev libmurmurhash-dev \
     libxxhash-dev libmd-dev libc-ares-dev libssl-dev libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev "$@"
 }
 
